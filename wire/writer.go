@@ -1,0 +1,127 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Writer appends bits to a byte slice. The zero value is ready to use. It
+// allocates only when the slice given to [Writer.Reset] runs out of capacity.
+type Writer struct {
+	buf   []byte // the caller's bytes, then whole 64-bit words
+	acc   uint64 // bits not yet in buf; zero above the lowest n
+	n     uint   // below 64
+	start int    // how much of buf is the caller's
+}
+
+// Mark is a position in a [Writer].
+type Mark struct {
+	size int
+	acc  uint64
+	n    uint
+}
+
+// Reset starts a new stream after dst's contents.
+func (w *Writer) Reset(dst []byte) { *w = Writer{buf: dst, start: len(dst)} }
+
+// Bits writes the low n bits of v. The caller keeps n between 0 and 64.
+func (w *Writer) Bits(v uint64, n int) {
+	v &= 1<<uint(n) - 1
+	w.acc |= v << (w.n & 63)
+	w.n += uint(n)
+	if w.n >= 64 {
+		w.buf = binary.LittleEndian.AppendUint64(w.buf, w.acc)
+		w.n -= 64
+		w.acc = v >> (uint(n) - w.n)
+	}
+}
+
+// Bool writes one bit.
+func (w *Writer) Bool(b bool) {
+	if b {
+		w.acc |= 1 << (w.n & 63)
+	}
+	w.n++
+	if w.n == 64 {
+		w.buf = binary.LittleEndian.AppendUint64(w.buf, w.acc)
+		w.acc, w.n = 0, 0
+	}
+}
+
+// Golomb writes v in the exponential Golomb code of order k, from 0 to 64, which
+// suits values near 2^k. With m = (v>>k)+1 and z = floor(log2 m), the code is z
+// zeros, a one, the low z bits of m, then the low k bits of v.
+func (w *Writer) Golomb(v uint64, k int) {
+	m := v>>uint(k) + 1
+	z := uint(bits.Len64(m) - 1)
+	if m == 0 { // wrapped from 2^64
+		z = 64
+	} else if n := 2*z + 1 + uint(k); n <= 64 {
+		body := m&^(1<<(z&63)) | v<<(z&63)
+		w.Bits((body<<1|1)<<(z&63), int(n))
+		return
+	}
+	w.Bits(0, int(z))
+	w.Bool(true)
+	w.Bits(m, int(z))
+	w.Bits(v, k)
+}
+
+// Uvarint writes v in groups of eight bits, as [binary.AppendUvarint] does, but
+// at any bit position.
+func (w *Writer) Uvarint(v uint64) {
+	for ; v >= 0x80; v >>= 7 {
+		w.Bits(v|0x80, 8)
+	}
+	w.Bits(v, 8)
+}
+
+// Varint writes the [Zigzag] of v with [Writer.Uvarint].
+func (w *Writer) Varint(v int64) { w.Uvarint(Zigzag(v)) }
+
+// Copy writes n bits of src, starting at bit from. It panics if src lacks them.
+func (w *Writer) Copy(src []byte, from, n int) {
+	if from < 0 || n < 0 || n > len(src)*8-from {
+		panic("wire: Copy: from and n reach outside src")
+	}
+	for ; n > peekBits; from, n = from+peekBits, n-peekBits {
+		w.Bits(peek(src, from), peekBits)
+	}
+	w.Bits(peek(src, from), n)
+}
+
+// Len returns the number of bits written since [Writer.Reset].
+func (w *Writer) Len() int { return (len(w.buf)-w.start)*8 + int(w.n) }
+
+// Mark returns the present position, for [Writer.Undo].
+func (w *Writer) Mark() Mark { return Mark{len(w.buf), w.acc, w.n} }
+
+// Undo takes back everything written since m. A mark is valid until the writer
+// is reset or undone to an earlier one.
+func (w *Writer) Undo(m Mark) { w.buf, w.acc, w.n = w.buf[:m.size], m.acc, m.n }
+
+// Bytes returns the slice given to [Writer.Reset] followed by what was written,
+// padded with zeros to a whole byte. Writing may continue afterwards, which
+// overwrites the result.
+func (w *Writer) Bytes() []byte {
+	var tail [8]byte
+	binary.LittleEndian.PutUint64(tail[:], w.acc)
+	out := append(w.buf, tail[:(w.n+7)/8]...)
+	w.buf = out[:len(w.buf)]
+	return out
+}
+
+// GolombLen returns the number of bits that [Writer.Golomb] writes.
+func GolombLen(v uint64, k int) int {
+	m := v>>uint(k) + 1
+	if m == 0 {
+		return 129
+	}
+	return 2*bits.Len64(m) - 1 + k
+}
+
+// Zigzag maps 0, -1, 1, -2, 2... to 0, 1, 2, 3, 4...
+func Zigzag(v int64) uint64 { return uint64(v<<1 ^ v>>63) }
+
+// Unzigzag is the inverse of [Zigzag].
+func Unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }
