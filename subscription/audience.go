@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+
+	"github.com/earshot-go/earshot/internal/mapkey"
 )
 
 // Reason says why a key is in an [Audience]. Tell the client, in your own
@@ -60,7 +62,7 @@ type Audience[K cmp.Ordered] struct {
 // ignored. The viewer is included only if it is in near. Neither g nor near is
 // changed, and nothing is allocated once the audience has grown to size.
 func (a *Audience[K]) Rebuild(g *Graph[K], viewer K, near []K) {
-	a.near = slices.DeleteFunc(append(a.near[:0], near...), isNaN)
+	a.near = slices.DeleteFunc(append(a.near[:0], near...), mapkey.Invalid)
 	slices.Sort(a.near)
 	a.near = slices.Compact(a.near)
 

@@ -3,6 +3,8 @@ package subscription
 import (
 	"cmp"
 	"strconv"
+
+	"github.com/earshot-go/earshot/internal/mapkey"
 )
 
 // Config sets up a [Graph].
@@ -156,13 +158,10 @@ func (g *Graph[K]) hasRoom(watcher K, targets ...K) bool {
 
 func checkKeys[K cmp.Ordered](a, b K) Verdict {
 	switch {
-	case isNaN(a) || isNaN(b):
+	case mapkey.Invalid(a) || mapkey.Invalid(b):
 		return InvalidKey
 	case a == b:
 		return SameKey
 	}
 	return Linked
 }
-
-// isNaN spots the one key that a map can store but never find or delete.
-func isNaN[K cmp.Ordered](k K) bool { return k != k } //nolint:staticcheck // true only of NaN
