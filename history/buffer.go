@@ -13,13 +13,10 @@ import (
 const DefaultCapacity = 64
 
 // Config sets up a [Buffer].
-type Config[S any] struct {
+type Config struct {
 	// Capacity is how many samples are kept for each entity, the oldest making
 	// way. Zero means [DefaultCapacity].
 	Capacity int
-	// Blend returns the state a fraction t, from 0 to 1, of the way from a to b.
-	// It is required. Use the function that the client draws with.
-	Blend func(a, b S, t float32) S
 }
 
 // Verdict says whether a sample was kept. A refusal changes nothing.
@@ -74,18 +71,19 @@ type sample[S any] struct {
 	teleport bool // the entity jumped here from the previous sample
 }
 
-// New returns an empty buffer. It panics if cfg.Capacity is negative or
-// cfg.Blend is nil.
-func New[ID comparable, S any](cfg Config[S]) *Buffer[ID, S] {
+// New returns an empty buffer. blend gives the state a fraction t, from 0 to 1,
+// of the way from a to b; use the function that the client draws with. New panics
+// if cfg.Capacity is negative or blend is nil.
+func New[ID comparable, S any](cfg Config, blend func(a, b S, t float32) S) *Buffer[ID, S] {
 	if cfg.Capacity < 0 {
 		panic("history: Config.Capacity is negative")
 	}
-	if cfg.Blend == nil {
-		panic("history: Config.Blend is nil")
+	if blend == nil {
+		panic("history: blend is nil")
 	}
 	return &Buffer[ID, S]{
 		capacity: cmp.Or(cfg.Capacity, DefaultCapacity),
-		blend:    cfg.Blend,
+		blend:    blend,
 		tracks:   map[ID]*ring.Ring[sample[S]]{},
 	}
 }
