@@ -40,6 +40,9 @@ const (
 	Impossible
 )
 
+// Accepted reports whether the update was applied.
+func (v Verdict) Accepted() bool { return v == Accepted }
+
 // String returns the verdict's name in lower case.
 func (v Verdict) String() string {
 	switch v {
