@@ -1,9 +1,9 @@
 package priority
 
 import (
-	"math"
-	"math/bits"
 	"slices"
+
+	"github.com/earshot-go/earshot/internal/simd"
 )
 
 // Ranker ranks a slice of scores: highest first, ties by position. Only
@@ -13,31 +13,23 @@ import (
 // zero value is ready; keep one for each goroutine and share it among viewers.
 type Ranker struct {
 	keys, spare []rankKey
+	order       []uint32 // for a fill
+
+	positions, counts []uint32 // for the vector path
+	values            []float32
+	lastBar           float32 // a first guess, which never affects a result
 }
-
-// rankKey sorts ascending into rank order: the distance of a score's bits below
-// those of +Inf, then its position. Positive floats order as their bits do.
-type rankKey uint64
-
-const (
-	infBits  = 0x7f800000
-	buckets  = 256
-	fewItems = 16 // at most this many are sorted by insertion
-)
-
-// depth is below infBits for exactly the positive scores.
-func depth(score float32) uint32 { return infBits - math.Float32bits(score) }
-
-func keyOf(score float32, position int) rankKey { return rankKey(depth(score))<<32 | rankKey(position) }
-
-func (k rankKey) depth() uint32    { return uint32(k >> 32) }
-func (k rankKey) position() uint32 { return uint32(k) }
 
 // AppendTop appends the positions of the k highest positive scores, in rank
 // order. It appends fewer if fewer are positive.
 func (r *Ranker) AppendTop(dst []uint32, scores []float32, k int) []uint32 {
 	if k <= 0 {
 		return dst
+	}
+	if simd.Vector() && min(k, len(scores)) <= shortList-simd.Slack {
+		if n, ok := r.shortlist(scores, k); ok {
+			return r.appendRanked(dst, n, k)
+		}
 	}
 	keys := r.gather(scores)
 	k = min(k, len(keys))
@@ -66,6 +58,9 @@ func (r *Ranker) AppendFit(dst []uint32, scores []float32, costs []uint32, budge
 	if budget < 0 {
 		return dst
 	}
+	if simd.Vector() {
+		return r.appendBefore(dst, scores, r.firstUnfitByBars(scores, costs, uint64(budget)))
+	}
 	limit := firstUnfit(r.gather(scores), costs, uint64(budget))
 	n := len(dst)
 	dst = slices.Grow(dst, len(scores))[:n+len(scores)]
@@ -74,126 +69,4 @@ func (r *Ranker) AppendFit(dst []uint32, scores []float32, costs []uint32, budge
 		n += bit(keyOf(s, i) < limit)
 	}
 	return dst[:n]
-}
-
-// gather returns the keys of the positive scores, by position.
-func (r *Ranker) gather(scores []float32) []rankKey {
-	r.keys = slices.Grow(r.keys[:0], len(scores))
-	keys, n := r.keys[:len(scores)], 0
-	for i, s := range scores {
-		keys[n] = keyOf(s, i)
-		n += bit(depth(s) < infBits)
-	}
-	return keys[:n]
-}
-
-// scale maps a range of depths onto the buckets.
-type scale struct {
-	lo, hi uint32
-	shift  uint8
-}
-
-func scaleOf(keys []rankKey) scale {
-	lo, hi := keys[0], keys[0]
-	for _, k := range keys {
-		lo, hi = min(lo, k), max(hi, k)
-	}
-	return scale{lo.depth(), hi.depth(), uint8(bits.Len32((hi.depth() - lo.depth()) / buckets))}
-}
-
-func (s scale) bucket(k rankKey) uint8 { return uint8((k.depth() - s.lo) >> (s.shift & 31)) }
-
-// sortHead returns at least the first k keys, sorted.
-func (r *Ranker) sortHead(keys []rankKey, k int) []rankKey {
-	s := scaleOf(keys)
-	var next [buckets]uint32
-	for _, key := range keys {
-		next[s.bucket(key)]++
-	}
-	var taken, fullest uint32
-	last := -1
-	for int(taken) < k {
-		last++
-		count := next[last]
-		next[last], taken, fullest = taken, taken+count, max(fullest, count)
-	}
-	n := 0
-	for _, key := range keys {
-		keys[n] = key
-		n += bit(int(s.bucket(key)) <= last)
-	}
-	r.spare = slices.Grow(r.spare[:0], len(keys))
-	head := r.spare[:n]
-	for _, key := range keys[:n] {
-		b := s.bucket(key)
-		head[next[b]] = key
-		next[b]++
-	}
-	if fullest <= fewItems {
-		insertionSort(head)
-		return head
-	}
-	from := uint32(0)
-	for _, to := range next[:last+1] {
-		slices.Sort(head[from:to])
-		from = to
-	}
-	return head
-}
-
-// firstUnfit returns the key at which the running cost first exceeds budget, or
-// one past every positive score's. Each round keeps only the bucket where that
-// happens, and so settles eight more bits of the score.
-func firstUnfit(keys []rankKey, costs []uint32, budget uint64) rankKey {
-	const allFit = rankKey(infBits) << 32
-	for len(keys) > fewItems {
-		s := scaleOf(keys)
-		if s.lo == s.hi { // all tied, so already in rank order
-			break
-		}
-		var sums [buckets]uint64
-		for _, key := range keys {
-			sums[s.bucket(key)] += uint64(costs[key.position()])
-		}
-		b := 0
-		for ; b < buckets && sums[b] <= budget; b++ {
-			budget -= sums[b]
-		}
-		if b == buckets {
-			return allFit
-		}
-		n := 0
-		for _, key := range keys {
-			keys[n] = key
-			n += bit(s.bucket(key) == uint8(b))
-		}
-		keys = keys[:n]
-	}
-	insertionSort(keys)
-	for _, key := range keys {
-		cost := uint64(costs[key.position()])
-		if cost > budget {
-			return key
-		}
-		budget -= cost
-	}
-	return allFit
-}
-
-func insertionSort(keys []rankKey) {
-	for i := 1; i < len(keys); i++ {
-		key, j := keys[i], i
-		for ; j > 0 && keys[j-1] > key; j-- {
-			keys[j] = keys[j-1]
-		}
-		keys[j] = key
-	}
-}
-
-// bit compiles to a flag read, not a branch.
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -108,7 +108,7 @@ func (ix *index) appendWithin(dst []uint32, x, z, r float32) []uint32 {
 		if gap >= reach {
 			half = 0
 		} else if gap > 0 {
-			half = float32(math.Sqrt(float64(float32((reach - gap) * (reach + gap))))) * (1 + rounding)
+			half = float32(math.Sqrt(float64(float32((reach-gap)*(reach+gap))))) * (1 + rounding)
 		}
 		x0 := min(max(q.column(x-half), box.lo.X), box.hi.X)
 		x1 := min(max(q.column(x+half), box.lo.X), box.hi.X)

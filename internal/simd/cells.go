@@ -30,7 +30,7 @@ func Floor(v float32) int32 {
 // Cells writes the cell of each point to out, and returns the least and the
 // greatest coordinates written. There must be at least one point.
 func Cells(out []Cell, points []Point, l Lattice) (lo, hi Cell) {
-	return cellsGo(out[:len(points)], points, l)
+	return cells(out[:len(points)], points, l)
 }
 
 func cellsGo(out []Cell, points []Point, l Lattice) (lo, hi Cell) {

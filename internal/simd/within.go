@@ -25,8 +25,8 @@ func AppendWithin(dst []uint32, c *Columns, spans []Span, in Circle) []uint32 {
 		return dst
 	}
 	n := len(dst)
-	dst = slices.Grow(dst, total+slack)
-	return dst[:n+within(dst[n:n+total+slack], c, spans, in)]
+	dst = slices.Grow(dst, total+Slack)
+	return dst[:n+within(dst[n:n+total+Slack], c, spans, in)]
 }
 
 func withinGo(out []uint32, c *Columns, spans []Span, in Circle) int {

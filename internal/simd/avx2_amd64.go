@@ -1,0 +1,27 @@
+//go:build !purego
+
+package simd
+
+//go:noescape
+func withinAVX2(out []uint32, c *Columns, spans []Span, in Circle) (n int)
+
+//go:noescape
+func extremesAVX2(scores []float32) (n int, least, greatest float32)
+
+//go:noescape
+func countAboveAVX2(scores []float32, bar float32) (n int)
+
+//go:noescape
+func costAboveAVX2(scores []float32, costs []uint32, bar float32) (n int, cost uint64)
+
+//go:noescape
+func betweenAVX2(positions []uint32, values, scores []float32, bar, top float32) (n int)
+
+//go:noescape
+func outrankedAVX2(counts []uint32, values []float32)
+
+//go:noescape
+func cellsAVX2(out []Cell, points []Point, l Lattice) (lo, hi Cell)
+
+//go:noescape
+func addFiniteAVX2(sums, amounts []float32) (n int)

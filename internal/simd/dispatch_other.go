@@ -1,0 +1,37 @@
+//go:build !amd64 || purego
+
+package simd
+
+func best() Level { return Pure }
+
+func within(out []uint32, c *Columns, spans []Span, in Circle) (n int) {
+	return withinGo(out, c, spans, in)
+}
+
+func extremes(scores []float32) (n int, least, greatest float32) {
+	return extremesGo(scores)
+}
+
+func countAbove(scores []float32, bar float32) (n int) {
+	return countAboveGo(scores, bar)
+}
+
+func costAbove(scores []float32, costs []uint32, bar float32) (n int, cost uint64) {
+	return costAboveGo(scores, costs, bar)
+}
+
+func between(positions []uint32, values, scores []float32, bar, top float32) (n int) {
+	return betweenGo(positions, values, scores, bar, top)
+}
+
+func outranked(counts []uint32, values []float32) {
+	outrankedGo(counts, values)
+}
+
+func cells(out []Cell, points []Point, l Lattice) (lo, hi Cell) {
+	return cellsGo(out, points, l)
+}
+
+func addFinite(sums, amounts []float32) (n int) {
+	return addFiniteGo(sums, amounts)
+}

@@ -1,0 +1,208 @@
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	inf, nan = float32(math.Inf(1)), float32(math.NaN())
+	edges    = []float32{
+		0, float32(math.Copysign(0, -1)), 1, -1, 3, 4, 5, 25, math.Nextafter32(5, 6), math.Nextafter32(5, 4),
+		math.SmallestNonzeroFloat32, -math.SmallestNonzeroFloat32, 1e-23, 0x1p-126, 1e19, 2e19,
+		1 << 24, MaxCell, -MaxCell, MaxCell - 32, -MaxCell + 32, 1 << 31, -(1 << 31),
+		math.MaxFloat32, -math.MaxFloat32, inf, -inf, nan, -nan,
+	}
+)
+
+// trial is one length at one alignment, with a share of edge values.
+type trial struct {
+	*rand.Rand
+	n, offset int
+	edgy      float64
+}
+
+// eachTrial covers every length over four AVX-512 vectors, at every alignment
+// within one, with no, few and only edge values, on each level in turn.
+func eachTrial(t *testing.T, check func(t *testing.T, c trial)) {
+	EachLevel(func(l Level) {
+		t.Run(l.String(), func(t *testing.T) {
+			rng := rand.New(rand.NewPCG(1, 2))
+			for n := range 70 {
+				for offset := range 16 {
+					for _, edgy := range []float64{0, 0.05, 1} {
+						check(t, trial{rng, n, offset, edgy})
+					}
+				}
+			}
+			check(t, trial{rng, 1000, 3, 0.01})
+		})
+	})
+}
+
+func (c trial) float() float32 {
+	if c.Float64() < c.edgy {
+		return edges[c.IntN(len(edges))]
+	}
+	if c.IntN(4) == 0 {
+		return float32(c.IntN(13) - 6) // ties, and points exactly on a circle
+	}
+	return c.Float32()*12 - 6
+}
+
+func (c trial) bar() float32 {
+	if v := c.float(); v >= 0 {
+		return v
+	}
+	return 0
+}
+
+// fill returns a slice at the trial's alignment. Live values lie on both sides
+// of it, so a kernel that reads too far gets a different answer.
+func fill[T any](c trial, next func() T) []T {
+	s := make([]T, c.offset+c.n+Slack)
+	for i := range s {
+		s[i] = next()
+	}
+	return s[c.offset : c.offset+c.n]
+}
+
+// fenced returns room for n results, and a check that nothing beside it was written.
+func fenced[T comparable](t *testing.T, c trial, n int, fence T) ([]T, func()) {
+	s := slices.Repeat([]T{fence}, c.offset+n+Slack)
+	return s[c.offset : c.offset+n : c.offset+n], func() {
+		for _, v := range slices.Concat(s[:c.offset], s[c.offset+n:]) {
+			if v != fence {
+				t.Fatalf("wrote out of bounds at length %d, offset %d", c.n, c.offset)
+			}
+		}
+	}
+}
+
+func bitsOf(values []float32) (bits []uint32) {
+	for _, v := range values {
+		bits = append(bits, math.Float32bits(v))
+	}
+	return bits
+}
+
+func TestWithinMatchesPureGo(t *testing.T) {
+	kept, dropped := 0, 0
+	eachTrial(t, func(t *testing.T, c trial) {
+		columns := &Columns{fill(c, c.Uint32), fill(c, c.float), fill(c, c.float)}
+		from := c.IntN(c.n + 1)
+		spans := []Span{{0, uint32(c.n)}, {uint32(from), uint32(from + c.IntN(c.n-from+1))}, {uint32(from), uint32(c.n)}}
+		total := 0
+		for _, s := range spans {
+			total += int(s.To - s.From)
+		}
+		for _, circle := range []Circle{{0, 0, 25}, {c.float(), c.float(), c.float()}, {0, 0, inf}} {
+			want := make([]uint32, total+1)
+			want = want[:withinGo(want, columns, spans, circle)]
+			room, intact := fenced(t, c, 1+total+Slack, uint32(7))
+			require.Equal(t, append([]uint32{7}, want...), AppendWithin(room[:1], columns, spans, circle))
+			intact()
+			kept, dropped = kept+len(want), dropped+total-len(want)
+		}
+	})
+	require.Positive(t, kept)
+	require.Positive(t, dropped)
+}
+
+func TestWithinRefusesASpanOutOfBounds(t *testing.T) {
+	columns := &Columns{make([]uint32, 4, 8), make([]float32, 4, 8), make([]float32, 4, 8)}
+	require.Panics(t, func() { AppendWithin(nil, columns, []Span{{0, 5}}, Circle{}) })
+	require.Panics(t, func() { AppendWithin(nil, columns, []Span{{3, 2}}, Circle{}) })
+}
+
+func TestCellsMatchesPureGo(t *testing.T) {
+	eachTrial(t, func(t *testing.T, c trial) {
+		points := fill(c, func() Point { return Point{c.float(), c.float(), c.Uint32()} })
+		for _, l := range []Lattice{{0, 0, 1}, {-2.5, 1.25, 0.3}, {c.float(), c.float(), c.float()}} {
+			want := make([]Cell, c.n)
+			wantLo, wantHi := cellsGo(want, points, l)
+			got, intact := fenced(t, c, c.n, Cell{7, 7})
+			lo, hi := Cells(got, points, l)
+			require.True(t, slices.Equal(want, got), "want %v, got %v", want, got)
+			require.Equal(t, [2]Cell{wantLo, wantHi}, [2]Cell{lo, hi})
+			intact()
+		}
+	})
+}
+
+func TestFloorRoundsDownAndClamps(t *testing.T) {
+	for _, v := range append([]float32{0.5, -0.5, -2, 7.99}, edges...) {
+		want := int32(-MaxCell)
+		if !math.IsNaN(float64(v)) {
+			want = int32(min(max(math.Floor(float64(v)), -MaxCell), MaxCell))
+		}
+		require.Equal(t, want, Floor(v), "%v", v)
+	}
+}
+
+func TestAddFiniteMatchesPureGo(t *testing.T) {
+	stopped, finished := 0, 0
+	eachTrial(t, func(t *testing.T, c trial) {
+		want, amounts := fill(c, c.float), fill(c, c.float)
+		got, intact := fenced(t, c, c.n, float32(7))
+		copy(got, want)
+		n := addFiniteGo(want, amounts)
+		require.Equal(t, n, AddFinite(got, amounts))
+		require.Equal(t, bitsOf(want), bitsOf(got))
+		intact()
+		stopped, finished = stopped+bit(n < c.n), finished+bit(n == c.n)
+	})
+	require.Positive(t, stopped)
+	require.Positive(t, finished)
+}
+
+func TestTalliesMatchPureGo(t *testing.T) {
+	eachTrial(t, func(t *testing.T, c trial) {
+		scores, bar := fill(c, c.float), c.bar()
+		costs := fill(c, func() uint32 { return []uint32{0, c.Uint32(), math.MaxUint32}[c.IntN(3)] })
+
+		wantN, wantLeast, wantGreatest := extremesGo(scores)
+		n, least, greatest := Extremes(scores)
+		require.Equal(t, wantN, n)
+		require.Equal(t, [2]float32{wantLeast, wantGreatest}, [2]float32{least, greatest})
+
+		require.Equal(t, countAboveGo(scores, bar), CountAbove(scores, bar))
+
+		wantN, wantCost := costAboveGo(scores, costs, bar)
+		n, cost := CostAbove(scores, costs, bar)
+		require.Equal(t, wantN, n)
+		require.Equal(t, wantCost, cost)
+	})
+}
+
+func TestBetweenMatchesPureGo(t *testing.T) {
+	eachTrial(t, func(t *testing.T, c trial) {
+		scores := fill(c, c.float)
+		for _, band := range [][2]float32{{0, inf}, {1, 4}, {c.bar(), c.float()}} {
+			wantPositions, wantValues := make([]uint32, c.n), make([]float32, c.n)
+			n := betweenGo(wantPositions, wantValues, scores, band[0], band[1])
+			positions, positionsIntact := fenced(t, c, c.n+Slack, uint32(7))
+			values, valuesIntact := fenced(t, c, c.n+Slack, float32(7))
+			require.Equal(t, n, Between(positions, values, scores, band[0], band[1]))
+			require.True(t, slices.Equal(wantPositions[:n], positions[:n]))
+			require.True(t, slices.Equal(wantValues[:n], values[:n]))
+			positionsIntact()
+			valuesIntact()
+		}
+	})
+}
+
+func TestOutrankedMatchesPureGo(t *testing.T) {
+	eachTrial(t, func(t *testing.T, c trial) {
+		values, want := fill(c, c.float), make([]uint32, c.n)
+		outrankedGo(want, values)
+		got, intact := fenced(t, c, c.n+Slack, uint32(7))
+		Outranked(got, values)
+		require.Equal(t, want, got[:c.n])
+		intact()
+	})
+}
