@@ -50,7 +50,7 @@ func TestConstructorsNameWhatIsWrong(t *testing.T) {
 		"Small":       func() { clientutils.NewAdaptiveDecay(clientutils.DecayConfig{Small: 2}) },
 		"Alpha":       func() { clientutils.NewRTTEstimator(clientutils.RTTConfig{Alpha: -1}) },
 		"Window":      func() { clientutils.NewClockSync(clientutils.ClockSyncConfig{Window: -1}) },
-		"Capacity":    func() { clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{Capacity: -1, Blend: lerp}) },
+		"Capacity":    func() { clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{Capacity: -1}, lerp) },
 	} {
 		t.Run(want, func(t *testing.T) {
 			defer func() { require.Contains(t, fmt.Sprint(recover()), want) }()
@@ -63,7 +63,7 @@ func TestAFrameAllocatesNothing(t *testing.T) {
 	link := clientutils.NewByteLink(clientutils.LinkConfig{Latency: 50 * ms, LossPercent: 10, BitsPerSecond: 1e6}, clientutils.NewRand(1))
 	player := newPlayer(40 * ms)
 	held := clientutils.NewHeldInputPredictor(0, clientutils.HeldInputConfig[float32]{}, glide, lerp)
-	snapshots := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{Blend: lerp})
+	snapshots := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{}, lerp)
 	clock := clientutils.NewRenderClock(clientutils.RenderClockConfig{})
 	arrivals := clientutils.NewArrivalMonitor(clientutils.ArrivalConfig{})
 	sync := clientutils.NewClockSync(clientutils.ClockSyncConfig{})

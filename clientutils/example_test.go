@@ -66,7 +66,7 @@ func ExampleCorrectionMonitor() {
 func ExampleRenderClock() {
 	const frame = 10 * time.Millisecond
 	blend := func(a, b, t float32) float32 { return a + (b-a)*t }
-	other := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{Blend: blend})
+	other := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{}, blend)
 	clock := clientutils.NewRenderClock(clientutils.RenderClockConfig{Delay: 100 * time.Millisecond})
 	arrivals := clientutils.NewArrivalMonitor(clientutils.ArrivalConfig{})
 

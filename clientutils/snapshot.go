@@ -11,10 +11,6 @@ type SnapshotConfig[S any] struct {
 	// Capacity is the number of snapshots kept. Cover the longest render delay
 	// at the rate that they arrive. The default is 32.
 	Capacity int
-	// Blend returns the state that is the share t of the way from a to b. It is
-	// required. Give the server's history the same function, and both ends agree
-	// on what was drawn.
-	Blend func(a, b S, t float32) S
 	// Project returns a state moved on by dt, usually along its own velocity.
 	// If it is nil, the buffer never extrapolates.
 	Project func(state S, dt time.Duration) S
@@ -28,6 +24,7 @@ type SnapshotConfig[S any] struct {
 // change it.
 type SnapshotBuffer[S any] struct {
 	cfg       SnapshotConfig[S]
+	blend     func(a, b S, t float32) S
 	snapshots []snapshot[S] // by time
 }
 
@@ -37,15 +34,17 @@ type snapshot[S any] struct {
 	teleport bool
 }
 
-// NewSnapshotBuffer returns an empty buffer. It panics if cfg.Blend is nil or
-// cfg is out of range.
-func NewSnapshotBuffer[S any](cfg SnapshotConfig[S]) *SnapshotBuffer[S] {
-	must(cfg.Blend != nil, "SnapshotConfig.Blend is nil")
+// NewSnapshotBuffer returns an empty buffer. blend returns the state that is the
+// share t of the way from a to b; give the server's history the same function,
+// and both ends agree on what was drawn. It panics if blend is nil or cfg is out
+// of range.
+func NewSnapshotBuffer[S any](cfg SnapshotConfig[S], blend func(a, b S, t float32) S) *SnapshotBuffer[S] {
+	must(blend != nil, "blend is nil")
 	must(cfg.Capacity >= 0, "SnapshotConfig.Capacity is negative")
 	must(cfg.MaxExtrapolation >= 0, "SnapshotConfig.MaxExtrapolation is negative")
 	cfg.Capacity = cmp.Or(cfg.Capacity, 32)
 	cfg.MaxExtrapolation = cmp.Or(cfg.MaxExtrapolation, 250*time.Millisecond)
-	return &SnapshotBuffer[S]{cfg: cfg}
+	return &SnapshotBuffer[S]{cfg: cfg, blend: blend}
 }
 
 // Record adds the state at a server time; a full buffer drops its oldest.
@@ -100,7 +99,7 @@ func (b *SnapshotBuffer[S]) At(at time.Duration) (state S, ok bool) {
 	switch {
 	case i < b.Len() && !b.snapshots[i].teleport:
 		after := &b.snapshots[i]
-		return b.cfg.Blend(before.state, after.state, float32(since/gap(after.at, before.at))), true
+		return b.blend(before.state, after.state, float32(since/gap(after.at, before.at))), true
 	case i == b.Len() && b.cfg.Project != nil:
 		return b.cfg.Project(before.state, min(duration(since), b.cfg.MaxExtrapolation)), true
 	}

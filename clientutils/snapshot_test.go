@@ -20,7 +20,7 @@ func stateAt(t *testing.T, b *clientutils.SnapshotBuffer[float32], at time.Durat
 
 func TestSnapshotsMatchAMap(t *testing.T) {
 	const capacity = 6
-	b := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{Capacity: capacity, Blend: lerp})
+	b := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{Capacity: capacity}, lerp)
 	model := map[time.Duration]float32{}
 	rng := clientutils.NewRand(8)
 	for i := range uint64(2000) {
@@ -61,7 +61,7 @@ func TestSnapshotsMatchAMap(t *testing.T) {
 }
 
 func TestATeleportIsNotDrawnAsASlide(t *testing.T) {
-	b := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{Blend: lerp})
+	b := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{}, lerp)
 	b.Record(0, 100*ms)
 	b.RecordTeleport(100, 110*ms)
 	b.Record(102, 120*ms)
@@ -71,15 +71,14 @@ func TestATeleportIsNotDrawnAsASlide(t *testing.T) {
 func TestExtrapolationIsBounded(t *testing.T) {
 	b := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{
 		Project: func(x float32, dt time.Duration) float32 { return x + float32(dt/ms) },
-		Blend:   lerp,
-	})
+	}, lerp)
 	b.Record(1000, -time.Second)
 	require.Equal(t, float32(1100), stateAt(t, b, -900*ms))
 	require.Equal(t, float32(1250), stateAt(t, b, math.MaxInt64))
 }
 
 func TestAFutureSnapshotDoesNotShutOutTheRest(t *testing.T) {
-	b := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{Capacity: 3, Blend: lerp})
+	b := clientutils.NewSnapshotBuffer(clientutils.SnapshotConfig[float32]{Capacity: 3}, lerp)
 	b.Record(-1, math.MaxInt64)
 	for i := range 10 {
 		require.True(t, b.Record(float32(i), time.Duration(i)*10*ms))
