@@ -37,6 +37,14 @@ type Baseline[K Key] struct {
 	stamps []uint64
 }
 
+// roomy is a baseline beside the first storage for its short lists. A server walks
+// thousands of baselines a tick, and separate allocations would each miss the cache.
+type roomy[K Key] struct {
+	baseline Baseline[K]
+	waiting  [16]change[K]
+	log      [64]change[K]
+}
+
 // Stats describes a stream since [New] or [Baseline.Reset].
 type Stats struct {
 	Packets     uint64 // planned
@@ -62,11 +70,13 @@ type Stats struct {
 // value in config.
 func New[K Key](config Config) *Baseline[K] {
 	config = config.withDefaults()
-	b := &Baseline[K]{
+	r := new(roomy[K])
+	b := &r.baseline
+	*b = Baseline[K]{
 		config:  config,
 		set:     make([]K, 0, config.Capacity),
-		waiting: make([]change[K], 0, 32),
-		log:     make([]change[K], 0, 64),
+		waiting: r.waiting[:0],
+		log:     r.log[:0],
 		digests: make([]uint64, 1<<bits.Len(uint(config.History-1))),
 	}
 	b.Reset()

@@ -21,8 +21,8 @@ func (b *Baseline[K]) Set(current []K) {
 
 // Update removes left from the set and then adds entered, for the next
 // [Baseline.Plan]. Any order will do; a key already absent, or already present,
-// is ignored. Each change costs a binary search and a block move, and the rest of
-// the set is not examined.
+// is ignored. Each change costs a search and a block move, and the sets are never
+// compared.
 //
 // Call it every tick, also when no packet is due. A key that comes and goes
 // between two packets is never named.
@@ -99,21 +99,34 @@ func (b *Baseline[K]) replace(next []K) {
 	b.set = append(b.set[:0], next...)
 }
 
-// search is [slices.BinarySearch] without a branch on the keys, which would be
-// mispredicted half the time.
+// search is [slices.BinarySearch] for a set that is probably not in cache. Where
+// halving would wait for one miss after another, it probes the last few hundred
+// keys at fixed strides, so that the misses overlap. It never branches on a key.
 func search[K Key](set []K, key K) (int, bool) {
-	if len(set) == 0 {
-		return 0, false
+	const span, stride = 512, 16
+	base, n := 0, len(set)
+	halve := func(until int) {
+		for ; n > until; n -= n >> 1 {
+			base += n >> 1 & -below(set[base+n>>1-1], key)
+		}
 	}
-	base := 0
-	for n := len(set); n > 1; n -= n >> 1 {
-		_, below := bits.Sub64(uint64(set[base+n>>1]), uint64(key), 0)
-		base += n >> 1 & -int(below)
+	halve(span)
+	end := base + n
+	for i := base + stride - 1; i < end; i += stride {
+		base += stride * below(set[i], key)
 	}
-	if set[base] < key {
-		base++
+	n = min(stride, end-base)
+	halve(1)
+	if n > 0 {
+		base += below(set[base], key)
 	}
 	return base, base < len(set) && set[base] == key
+}
+
+// below returns one if a < b, and otherwise zero.
+func below[K Key](a, b K) int {
+	_, borrow := bits.Sub64(uint64(a), uint64(b), 0)
+	return int(borrow)
 }
 
 // normalise sorts keys in place and drops repeats.
