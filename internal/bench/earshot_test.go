@@ -1,0 +1,130 @@
+package bench
+
+import (
+	"github.com/earshot-go/earshot/delta"
+	"github.com/earshot-go/earshot/priority"
+	"github.com/earshot-go/earshot/relevance"
+)
+
+// grid is what the sparse and the dense grid spell alike.
+type grid interface {
+	Clear()
+	Build()
+	AppendWithin(dst []uint32, x, z, r float32) []uint32
+}
+
+type earshotViewer struct {
+	view     relevance.View
+	scores   priority.Sparse
+	baseline *delta.Baseline[uint32]
+	acks     [ackDelay]delta.Ack // on their way back
+}
+
+type earshotServer struct {
+	w       *world
+	depth   depth
+	grid    grid
+	eyes    *relevance.Grid // the viewers alone, to serve them in cell order
+	viewers []earshotViewer
+	ticks   int
+
+	marks                     relevance.Marks
+	ranker                    priority.Ranker
+	near, entered, left, best []uint32
+	rates                     []float32
+	packet                    delta.Packet[uint32]
+}
+
+var quantizer = relevance.NewQuantizer(0, 0, cellSize)
+
+func earshotTo(d depth) contender {
+	return contender{"earshot", func(w *world) server { return newEarshotServer(w, d, relevance.NewGrid(quantizer)) }}
+}
+
+func newEarshotServer(w *world, d depth, g grid) *earshotServer {
+	s := &earshotServer{
+		w: w, depth: d, grid: g, eyes: relevance.NewGrid(quantizer),
+		viewers: make([]earshotViewer, w.viewers), rates: make([]float32, w.entities),
+	}
+	for i := range s.viewers {
+		v := &s.viewers[i]
+		v.view.Grow(w.viewCapacity())
+		if d >= toPriority {
+			v.scores.Grow(w.viewCapacity())
+		}
+		if d >= toDelta {
+			v.baseline = delta.New[uint32](delta.Config{History: history, Capacity: w.viewCapacity()})
+		}
+	}
+	return s
+}
+
+// index rebuilds a grid. It inserts through the concrete type, as a game would.
+func index(g grid, pos []vec) {
+	g.Clear()
+	switch g := g.(type) {
+	case *relevance.Grid:
+		for id, p := range pos {
+			g.Insert(uint32(id), p.x, p.z)
+		}
+	case *relevance.DenseGrid:
+		for id, p := range pos {
+			g.Insert(uint32(id), p.x, p.z)
+		}
+	}
+	g.Build()
+}
+
+func (s *earshotServer) tick(o *outcome) {
+	index(s.grid, s.w.pos)
+	index(s.eyes, s.w.pos[:len(s.viewers)])
+	for _, id := range s.eyes.IDs() {
+		s.serve(int(id), o)
+	}
+	s.ticks++
+}
+
+func (s *earshotServer) serve(id int, o *outcome) {
+	v, eye := &s.viewers[id], s.w.pos[id]
+	s.near = s.grid.AppendWithin(s.near[:0], eye.x, eye.z, radius)
+	s.entered, s.left = v.view.Update(s.entered[:0], s.left[:0], s.near, &s.marks)
+	if o != nil {
+		o.set(partVisible, id, v.view.IDs())
+		o.set(partEntered, id, s.entered)
+		o.set(partLeft, id, s.left)
+	}
+	if s.depth == toRelevance {
+		return
+	}
+
+	v.scores.Patch(s.entered, s.left)
+	v.scores.BumpAll(ratesOf(s.rates, v.scores.IDs(), s.w.pos, eye))
+	s.best = v.scores.AppendTake(s.best[:0], chosen, &s.ranker)
+	if o != nil {
+		o.list(partChosen, id, s.best)
+	}
+	if s.depth == toPriority {
+		return
+	}
+
+	ack, p := &v.acks[s.ticks%ackDelay], &s.packet
+	if s.ticks >= ackDelay {
+		if err := v.baseline.Acknowledge(*ack, 0); err != nil {
+			panic(err)
+		}
+	}
+	v.baseline.Update(s.entered, s.left)
+	v.baseline.Plan(p)
+	*ack = delta.Ack{Seq: p.Seq, Digest: p.Digest}
+	if o != nil {
+		o.plan(id, p.Entered, p.Left, p.Base, p.Digest)
+	}
+}
+
+func ratesOf(rates []float32, ids []uint32, pos []vec, eye vec) []float32 {
+	rates = rates[:len(ids)]
+	for i, id := range ids {
+		rates[i] = rate(pos[id], eye)
+	}
+	return rates
+}

@@ -1,0 +1,16 @@
+module github.com/earshot-go/earshot/internal/bench
+
+go 1.26.8
+
+require (
+	github.com/earshot-go/earshot v0.0.0
+	github.com/stretchr/testify v1.12.1
+)
+
+require (
+	github.com/paulmach/orb v0.14.0
+	go.yaml.in/yaml/v3 v3.0.5 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
+
+replace github.com/earshot-go/earshot => ../..
