@@ -8,4 +8,6 @@
 // vectors. Neither set of files is distributed with Earshot: by default they are
 // read from the folders "traces" and "vectors" in ../shared, and the tests skip
 // where that is absent.
+//
+// One more test checks that each Go name in docs/from-rust.md exists.
 package conformance

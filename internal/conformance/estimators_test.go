@@ -74,8 +74,8 @@ func rttVector(v vector) {
 	}
 }
 
-// The reference takes a negative round trip as a sample of zero, which pins its
-// minimum for good. Earshot refuses the sample, and so reads zero here too.
+// The reference takes a negative round trip as a sample of zero. Earshot refuses
+// it, lest it pin the minimum, and with no other sample reads zero here too.
 func earlyPongVector(v vector) {
 	rtt := clientutils.NewRTTEstimator(clientutils.RTTConfig{})
 	require.False(v.t, rtt.Observe(v.millis("now_ms")-v.millis("origin_ms")))
