@@ -145,3 +145,27 @@ func FuzzDequantise(f *testing.F) {
 		require.LessOrEqual(t, r.Encode(math.Float32frombits(a)), r.Max())
 	})
 }
+
+// The checksum pins every quantiser's bits, on whichever architecture runs this.
+func TestQuantisersGiveTheSameBitsEverywhere(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 10))
+	number := func() float32 { return float32(int32(rng.Uint64())) / (1 << 22) }
+	var sum uint64
+	add := func(code uint32, values ...float32) {
+		sum = sum*31 + uint64(code)
+		for _, v := range values {
+			sum = sum*31 + uint64(math.Float32bits(v))
+		}
+	}
+	for i := range 5000 {
+		bits, v := 2+i%31, number()
+		for _, r := range []wire.Range{wire.NewRange(-500, 500, 0.01), wire.NewRangeBits(float64(number()), 600, bits)} {
+			add(r.Encode(v), r.Decode(r.Encode(v)))
+		}
+		add(wire.EncodeAngle(v, bits), wire.DecodeAngle(wire.EncodeAngle(v, bits), bits))
+		codes := wire.EncodeRotation(wire.Quat{X: v, Y: number(), Z: number(), W: number()}, bits)
+		q := wire.DecodeRotation(codes, bits)
+		add(codes[0]+codes[1]+codes[2]+codes[3], q.X, q.Y, q.Z, q.W)
+	}
+	assert.Equal(t, uint64(0x45912e252bde7d24), sum)
+}

@@ -52,18 +52,22 @@ func (w *Writer) Bool(b bool) {
 // suits values near 2^k. With m = (v>>k)+1 and z = floor(log2 m), the code is z
 // zeros, a one, the low z bits of m, then the low k bits of v.
 func (w *Writer) Golomb(v uint64, k int) {
-	m := v>>uint(k) + 1
-	z := uint(bits.Len64(m) - 1)
-	if m == 0 { // wrapped from 2^64
-		z = 64
-	} else if n := 2*z + 1 + uint(k); n <= 64 {
-		body := m&^(1<<(z&63)) | v<<(z&63)
-		w.Bits((body<<1|1)<<(z&63), int(n))
+	m := v>>(k&63) + 1
+	z := uint(bits.Len64(m|1) - 1)
+	n := 2*z + 1 + uint(k)
+	if n >= 64 || m == 0 {
+		w.longGolomb(v, k)
 		return
 	}
-	w.Bits(0, int(z))
+	body := m&^(1<<(z&63)) | v<<(z&63)
+	w.Bits((body<<1|1)<<(z&63), int(n&63))
+}
+
+func (w *Writer) longGolomb(v uint64, k int) {
+	z := (GolombLen(v, k) - k) / 2
+	w.Bits(0, z)
 	w.Bool(true)
-	w.Bits(m, int(z))
+	w.Bits(v>>uint(k)+1, z)
 	w.Bits(v, k)
 }
 
