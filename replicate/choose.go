@@ -1,0 +1,185 @@
+package replicate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/earshot-go/earshot/subscription"
+	"github.com/earshot-go/earshot/wire"
+)
+
+const (
+	minRate       = 1.0 / 256
+	maxRate       = 256
+	departureRate = 16
+	restingShare  = 0.25
+	maxWait       = 1 << 30
+)
+
+// demand is how many bits of events and crowd are ready to be sent.
+type demand struct {
+	first int // the one at the head of the queue
+	total int // all of them, or enough to fill the packet
+}
+
+// choose cuts the updates down to what fits beside the messages. It reports
+// false if the viewer must save its budget instead.
+//
+// Nothing starves. Entities and messages take turns to have first claim; the
+// claimant's first item always goes, however long the budget takes to afford it;
+// and the first entity is the one with the highest product of rate and wait.
+func (v *Viewer) choose(b *bench, frame, room int, messages demand) bool {
+	v.score(b)
+	if b.own >= 0 {
+		b.scores[b.own] = 0
+	}
+	top, need := -1, 0
+	b.chosen = b.ranker.AppendTop(b.chosen[:0], b.scores, 1)
+	if len(b.chosen) > 0 && (!v.messagesFirst || messages.first == 0) {
+		top = int(b.chosen[0])
+		need = b.updates[top].alone()
+	} else {
+		need = messages.first
+	}
+	need += frame + listBits
+	own := -1
+	if b.own >= 0 {
+		size := b.updates[b.own].alone()
+		switch {
+		case need+size <= v.maxPacketBits():
+			own, need = b.own, need+size
+		case v.messagesFirst && top < 0:
+		case v.elapsedWait(b, b.own) > v.elapsedWait(b, top):
+			// The followed entity cannot go with everything, so it takes its turn.
+			own, top, need = b.own, -1, frame+listBits+size
+			messages.first = 0
+		}
+	}
+	if !v.affords(need, room) {
+		return false
+	}
+	reserved := min(messages.total, (room-frame)/2, room-need)
+	if top < 0 {
+		reserved = max(reserved, messages.first)
+	}
+	v.messagesFirst = !v.messagesFirst
+	v.fill(b, own, top, room-frame-reserved)
+	return true
+}
+
+// elapsedWait returns how long an update has waited, or -1 if there is none.
+func (v *Viewer) elapsedWait(b *bench, i int) int {
+	if i < 0 {
+		return -1
+	}
+	return int(v.records[b.updates[i].record].wait)
+}
+
+// alone returns an update's size when no neighbour shortens its id.
+func (u *update) alone() int {
+	if u.keyed {
+		return int(u.size) + wire.GolombLen(uint64(u.id), indexOrder)
+	}
+	return int(u.size) + wire.GolombLen(uint64(u.id), 0)
+}
+
+// fill keeps the updates own and top, where not -1, and the best of the others
+// that fit in room. An id's size depends on what else is kept, so it starts from
+// an estimate and tightens it until the true size fits.
+func (v *Viewer) fill(b *bench, own, top, room int) {
+	all := measure(b.updates)
+	thinning := uint64(all.size / max(room, 1))
+	idBits := uint32(wire.GolombLen(thinning, 0))
+	budget := room - all.bits() + all.size
+	b.costs = b.costs[:0]
+	for i := range b.updates {
+		u := &b.updates[i]
+		cost := u.size + idBits
+		if u.keyed {
+			cost += indexOrder
+		}
+		if i == own || i == top {
+			b.scores[i] = 0
+			budget -= int(cost)
+		}
+		b.costs = append(b.costs, cost)
+	}
+	for {
+		b.chosen = b.chosen[:0]
+		if budget > 0 {
+			b.chosen = b.ranker.AppendFit(b.chosen, b.scores, b.costs, budget)
+		}
+		estimate := 0
+		for _, i := range b.chosen {
+			estimate += int(b.costs[i])
+		}
+		for _, i := range [2]int{own, top} {
+			if at, _ := slices.BinarySearch(b.chosen, uint32(i)); i >= 0 {
+				b.chosen = slices.Insert(b.chosen, at, uint32(i))
+			}
+		}
+		var size tally
+		for _, i := range b.chosen {
+			size.add(&b.updates[i])
+		}
+		excess := size.bits() - room
+		if excess <= 0 || budget <= 0 {
+			break
+		}
+		budget = estimate - excess
+	}
+	from := 0
+	for kept, i := range b.chosen {
+		v.postpone(b.updates[from:i])
+		b.updates[kept], from = b.updates[i], int(i)+1
+	}
+	v.postpone(b.updates[from:])
+	if _, found := slices.BinarySearch(b.chosen, uint32(b.own)); !found {
+		b.own = -1
+	}
+	b.updates = b.updates[:len(b.chosen)]
+}
+
+func (v *Viewer) score(b *bench) {
+	b.scores = b.scores[:0]
+	for i := range b.updates {
+		r := &v.records[b.updates[i].record]
+		b.scores = append(b.scores, v.rate(r)*float32(r.wait+1))
+	}
+}
+
+func (v *Viewer) rate(r *record) float32 {
+	s := v.server
+	if r.shape == 0 {
+		return departureRate
+	}
+	w := Waiting{Resting: s.rest.AtRest(r.index)}
+	if root := s.root(r.index); v.hasEye && s.entities[root].flags&isIndexed != 0 {
+		w.Distance = float32(math.Sqrt(float64(v.distanceSquared(s.position(root)))))
+	}
+	w.Rate = 1
+	if w.Distance < v.radius {
+		w.Rate = 4 / (1 + float32(3*(w.Distance/v.radius)))
+	}
+	if w.Resting {
+		w.Rate *= restingShare
+	}
+	if s.cfg.Priority == nil {
+		return w.Rate
+	}
+	w.Viewer, w.Key, w.Reason = v, r.key(), r.shape.reason()
+	if rate := s.cfg.Priority(w); !math.IsNaN(float64(rate)) {
+		return min(max(rate, minRate), maxRate)
+	}
+	return w.Rate
+}
+
+func (s shape) reason() subscription.Reason {
+	switch s & shapeReasons {
+	case shapeNear:
+		return subscription.Near
+	case shapeSubscribed:
+		return subscription.Subscribed
+	}
+	return subscription.Either
+}

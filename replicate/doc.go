@@ -1,0 +1,43 @@
+// Package replicate takes a game's world each tick and gives one packet for each
+// client; a client applies what arrives and ends up with what it should see. It
+// opens no socket and reads no clock.
+//
+// Under any loss, duplication and reordering:
+//
+//  1. Each entity on a replica is in a state that the server held at one tick,
+//     less the fields hidden from that viewer, and never steps back in time.
+//  2. Once the world stops changing, every replica becomes exactly its viewer's
+//     quantised view.
+//  3. No packet exceeds the limit, no second exceeds the budget, and no visible
+//     entity starves.
+//  4. An unchanged, acknowledged entity costs no bits, and an entity that was
+//     never in a view is never named in that viewer's packets.
+//
+// A packet must not be held back while 32,768 later ones are delivered. Packets
+// are checked, but neither signed nor encrypted: that is the transport's job.
+//
+// # On both sides
+//
+// Describe the game with [NewSchema], [Define], [DefineEvent] and [DefineInput].
+// Fields are [Float], [Angle], [Rotation], [Int], [Enum], [Bool], [String] and
+// [Ref]; [Field.Axis] marks the position.
+//
+// # On the server, each tick
+//
+//  1. [Viewer.Receive] what has arrived, and run [Input.AppendDue]. Judge shots
+//     with [Kind.Rewind].
+//  2. [Kind.Spawn], [Kind.Set], [Kind.Teleport], [Server.Despawn] and [Event.Send].
+//  3. [Server.Tick].
+//  4. [Viewer.AppendPacket] for each client, or [Server.Serve] for all in parallel.
+//
+// Who sees what: [Viewer.Follow], [Viewer.SetRadius], [Viewer.Subscribe],
+// [Server.SetAlwaysRelevant], [Server.SetParent], [Field.OwnerOnly],
+// [Field.GroupOnly], [Config.Veto] and [Viewer.SetCrowds]. What goes first:
+// [ViewerConfig.Budget] and [Config.Priority]. How it is going: [Viewer.Stats].
+//
+// # On the client, each frame
+//
+//  1. [Replica.Apply] what has arrived; [Kind.On] and [Event.On] set its handlers.
+//  2. [Replica.Advance], then draw [Kind.Drawn] and [Predictor.Render].
+//  3. Once a tick, [Predictor.Send] or [Input.Send], then [Replica.AppendAck].
+package replicate

@@ -1,0 +1,151 @@
+package replicate
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Group is a number that the game gives to a team, a party or a room. Zero is no group.
+type Group uint32
+
+// link is a node of the subscription graph. Viewers follow entities and groups,
+// and a group follows its entities. An entity's link is its key.
+type link uint64
+
+const (
+	groupLink  link = 1 << 62
+	viewerLink link = 1 << 63
+)
+
+func (g Group) link() link { return groupLink | link(g) }
+
+// spawn adds an entity whose state is in its table's scratch.
+func (s *Server) spawn(kind int) (Key, *entity, error) {
+	if s.living == s.cfg.EntityLimit {
+		return 0, nil, fmt.Errorf("%w: %d entities", ErrLimit, s.living)
+	}
+	key, ok := s.slots.Alloc()
+	if !ok {
+		return 0, nil, fmt.Errorf("%w: every key has been used", ErrLimit)
+	}
+	index := key.Index()
+	if int(index) == len(s.entities) {
+		s.entities = append(s.entities, entity{})
+		s.details = append(s.details, detail{})
+	}
+	s.entities[index] = entity{row: s.tables[kind].addRow(), generation: key.Generation(), kind: uint8(kind)}
+	s.touch(index, 0)
+	s.living++
+	return key, &s.entities[index], nil
+}
+
+// Alive reports whether key names an entity that has not been despawned.
+func (s *Server) Alive(key Key) bool {
+	e := s.slot(key)
+	return e != nil && e.flags != 0 && e.flags&isDoomed == 0
+}
+
+// Despawn destroys an entity. Its key is stale at once, viewers hear of it after
+// the next tick, and its children live on without a parent.
+func (s *Server) Despawn(key Key) error {
+	if err := s.check(key); err != nil {
+		return err
+	}
+	d := &s.details[key.Index()]
+	for len(d.children) > 0 {
+		s.detach(d.children[len(d.children)-1])
+	}
+	s.detach(key)
+	s.touch(key.Index(), isDoomed)
+	s.living--
+	return nil
+}
+
+// SetOwner makes owner, or with nil nobody, the one viewer that sees the entity's
+// [Field.OwnerOnly] fields from the next tick on. Owning an entity does not bring
+// it into view.
+func (s *Server) SetOwner(key Key, owner *Viewer) error {
+	if err := s.check(key); err != nil {
+		return err
+	}
+	if owner != nil && owner.server != s {
+		return ErrNoViewer
+	}
+	s.details[key.Index()].nextOwner = owner
+	s.touch(key.Index(), isReassigned)
+	return nil
+}
+
+// SetGroup moves the entity to a group, or with zero to none, from the next tick
+// on. Viewers that [Viewer.Join] the group see its [Field.GroupOnly] fields, and
+// those that [Viewer.SubscribeGroup] see it at any distance.
+func (s *Server) SetGroup(key Key, group Group) error {
+	if err := s.check(key); err != nil {
+		return err
+	}
+	s.details[key.Index()].nextGroup = group
+	s.touch(key.Index(), isReassigned)
+	return nil
+}
+
+// SetAlwaysRelevant puts the entity in every view, as if by subscription, or
+// stops doing so.
+func (s *Server) SetAlwaysRelevant(key Key, always bool) error {
+	if err := s.check(key); err != nil {
+		return err
+	}
+	s.setAlways(key.Index(), always)
+	return nil
+}
+
+// SetParent attaches child to parent, or with the zero Key detaches it. A child
+// is in view when its parent is, unless vetoed, and its own position is ignored;
+// a reason to see the child is a reason to see the whole family. It is sent only
+// once the client has acknowledged the parent, so it never arrives first. Add a
+// [Ref] field if the client should know who the parent is.
+func (s *Server) SetParent(child, parent Key) error {
+	if err := s.check(child); err != nil {
+		return err
+	}
+	if err := s.check(parent); parent != 0 && err != nil {
+		return err
+	}
+	for up := parent; up != 0; up = s.details[up.Index()].parent {
+		if up == child {
+			return fmt.Errorf("%w: %v would be its own ancestor", ErrConfig, child)
+		}
+	}
+	s.detach(child)
+	if parent != 0 {
+		family := &s.details[parent.Index()].children
+		*family = append(*family, child)
+		s.details[child.Index()].parent = parent
+		s.children++
+		s.touch(child.Index(), isReassigned)
+	}
+	return nil
+}
+
+func (s *Server) detach(child Key) {
+	d := &s.details[child.Index()]
+	if d.parent == 0 {
+		return
+	}
+	family := &s.details[d.parent.Index()].children
+	i := len(*family) - 1
+	for (*family)[i] != child {
+		i--
+	}
+	*family = slices.Delete(*family, i, i+1)
+	d.parent = 0
+	s.children--
+	s.touch(child.Index(), isReassigned)
+}
+
+// root returns the index of the entity's furthest ancestor, or its own.
+func (s *Server) root(index uint32) uint32 {
+	for s.children > 0 && s.details[index].parent != 0 {
+		index = s.details[index].parent.Index()
+	}
+	return index
+}

@@ -1,0 +1,203 @@
+package replicate
+
+import (
+	"time"
+
+	"github.com/earshot-go/earshot/internal/ring"
+	"github.com/earshot-go/earshot/wire"
+)
+
+const (
+	eventIDBits = 8
+	// eventWindow is how far sending may run ahead of the oldest event not yet
+	// acknowledged, and so how many a replica may have to hold back.
+	eventWindow = 1 << eventIDBits
+	eventLife   = time.Second
+	keyBits     = indexBits + generationBits
+)
+
+// message is an event in one viewer's queue.
+type message struct {
+	delivery
+	kind        uint8
+	shown       uint8  // bit i: refs[i] may be named
+	payload     []byte // every field but the references
+	payloadBits int
+	maxBits     int // on the wire
+	refs        []Key
+	subject     Key
+	deadline    uint64 // the tick at which an unreliable one is dropped
+}
+
+// outbox holds a viewer's events. A reliable one is sent again only once its
+// packet is known to be lost, so a replica never gets one twice.
+type outbox struct {
+	queues  [2]ring.Ring[*message] // reliable, unreliable
+	firstID uint64                 // of the oldest reliable event
+	spare   []*message
+}
+
+const (
+	reliableQueue = iota
+	unreliableQueue
+)
+
+func (v *Viewer) enqueue(m *message, reliable bool) error {
+	o := &v.outbox
+	queue := &o.queues[unreliableQueue]
+	if reliable {
+		queue = &o.queues[reliableQueue]
+	}
+	if maxFrameBits+m.maxBits > v.maxPacketBits() {
+		return ErrTooLarge
+	}
+	if queue.Len() >= v.server.cfg.EventLimit {
+		return ErrQueueFull
+	}
+	var own *message
+	if n := len(o.spare); n > 0 {
+		own, o.spare = o.spare[n-1], o.spare[:n-1]
+	} else {
+		own = new(message)
+	}
+	payload, refs := append(own.payload[:0], m.payload...), append(own.refs[:0], m.refs...)
+	*own = *m
+	own.payload, own.refs = payload, refs
+	queue.Push(own)
+	return nil
+}
+
+func (o *outbox) len() int { return o.queues[0].Len() + o.queues[1].Len() }
+
+// largest returns the size of the largest queued event.
+func (o *outbox) largest() (bits int) {
+	for q := range o.queues {
+		for i := range o.queues[q].Len() {
+			bits = max(bits, (*o.queues[q].At(i)).maxBits)
+		}
+	}
+	return bits
+}
+
+func (o *outbox) reset() {
+	for q := range o.queues {
+		for o.queues[q].Len() > 0 {
+			o.spare = append(o.spare, o.queues[q].PopFront())
+		}
+	}
+	o.firstID = 0
+}
+
+func (o *outbox) settle(st *stream) {
+	queue := &o.queues[reliableQueue]
+	for i := range min(queue.Len(), eventWindow) {
+		(*queue.At(i)).settle(st)
+	}
+	for queue.Len() > 0 && (*queue.At(0)).done {
+		o.spare = append(o.spare, queue.PopFront())
+		o.firstID++
+	}
+}
+
+// expire drops the unreliable events that have been sent or have waited too long.
+func (o *outbox) expire(tick uint64, stats *ViewerStats) {
+	for queue := &o.queues[unreliableQueue]; queue.Len() > 0; {
+		m := *queue.At(0)
+		if !m.done && tick < m.deadline {
+			return
+		}
+		if !m.done {
+			stats.EventsExpired++
+		}
+		o.spare = append(o.spare, queue.PopFront())
+	}
+}
+
+// ready reports whether an event can go in the packet being built, and works out
+// which of its references may be named.
+func (v *Viewer) ready(m *message) bool {
+	if !m.due() {
+		return false
+	}
+	_, ready := v.introduced(m.subject)
+	for i, key := range m.refs {
+		known, ok := v.introduced(key)
+		if known {
+			m.shown |= 1 << i
+		}
+		ready = ready && ok
+	}
+	return ready
+}
+
+// introduced reports whether the client knows of an entity by the end of the
+// packet being built, and if not, whether there is no point in waiting for that.
+func (v *Viewer) introduced(key Key) (known, final bool) {
+	if key == 0 {
+		return false, true
+	}
+	s, st, r := v.server, &v.stream, v.record(key)
+	switch {
+	case r == nil:
+		return false, !s.Alive(key) || s.live(key) != nil // or else its first tick is to come
+	case r.shape == 0:
+		return r.destroyed && r.heldAfter(st, st.arrived) != 0, true
+	}
+	known = r.present(st) || r.sent&slotOf(st.seq+1) != 0
+	return known, known
+}
+
+// messageDemand measures the events and crowd that are ready, up to room.
+func (v *Viewer) messageDemand(room int) (d demand) {
+	add := func(bits int) {
+		if d.total += bits; d.first == 0 {
+			d.first = bits
+		}
+	}
+	for q := range v.outbox.queues {
+		queue := &v.outbox.queues[q]
+		for i := 0; i < min(queue.Len(), eventWindow) && d.total <= max(room, 0); i++ {
+			if m := *queue.At(i); v.ready(m) {
+				add(m.maxBits)
+			}
+		}
+	}
+	if v.crowd.delivery.due() {
+		add(v.crowd.bits)
+	}
+	return d
+}
+
+// writeEvents writes events while the packet stays within limit bits, and
+// reports whether there were any.
+func (v *Viewer) writeEvents(w *wire.Writer, limit int) (wrote bool) {
+	o, kindBits := &v.outbox, choiceBits(len(v.server.catalog.events))
+	for q := range o.queues {
+		queue := &o.queues[q]
+		for i := range min(queue.Len(), eventWindow) {
+			m := *queue.At(i)
+			if !v.ready(m) {
+				continue
+			}
+			if w.Len()+m.maxBits > limit {
+				break
+			}
+			w.Bool(true)
+			w.Bits(uint64(m.kind), kindBits)
+			if q == reliableQueue {
+				w.Bits(o.firstID+uint64(i), eventIDBits)
+			}
+			w.Copy(m.payload, 0, m.payloadBits)
+			for j, key := range m.refs {
+				shown := m.shown>>j&1 != 0
+				if w.Bool(shown); shown {
+					w.Bits(uint64(key.Index()), indexBits)
+					w.Bits(uint64(key.Generation()), generationBits)
+				}
+			}
+			m.delivery = delivery{sentIn: v.stream.seq + 1, done: q == unreliableQueue}
+			wrote = true
+		}
+	}
+	return wrote
+}

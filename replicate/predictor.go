@@ -1,0 +1,144 @@
+package replicate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/earshot-go/earshot/clientutils"
+)
+
+// PredictorConfig configures a [Predictor].
+type PredictorConfig[T, I any] struct {
+	// Step applies one input to the entity. It must be the rule that the server
+	// runs for each [Command]. If both end it with [Kind.Quantize], they agree exactly.
+	Step func(state *T, input I)
+	// Smoothing is the time over which a correction is eased out. Zero snaps.
+	Smoothing time.Duration
+	// MaxInputs is the most unconfirmed inputs kept to replay. The default is 256.
+	MaxInputs int
+}
+
+// PredictorStats counts a predictor's work.
+type PredictorStats struct {
+	Reconciled  uint64 // states taken from the server
+	Corrections uint64 // those that moved the prediction by more than one step of a field
+	Pending     int    // inputs that the server has yet to run
+}
+
+// Predictor runs the player's inputs at once on the entity that the viewer
+// follows, and corrects itself from the packets that the replica applies.
+type Predictor[T, I any] struct {
+	replica *Replica
+	kind    *Kind[T]
+	input   *Input[I]
+
+	pending  *clientutils.InputBuffer[I]
+	entity   *clientutils.PredictedEntity[T, I]
+	smoother *clientutils.ErrorSmoother[T]
+	key      Key
+	tick     uint64 // of the last state taken
+	states   [2][]uint32
+	stats    PredictorStats
+}
+
+// predictorHooks is how a replica drives its Predictor.
+type predictorHooks interface {
+	reconcile(t *track, run uint64)
+	advance(dt time.Duration)
+}
+
+// NewPredictor returns the replica's predictor, in place of any earlier one.
+func NewPredictor[T, I any](p *Replica, kind *Kind[T], input *Input[I], cfg PredictorConfig[T, I]) (*Predictor[T, I], error) {
+	switch {
+	case !p.catalog.hasKind(kind.index, kind.layout):
+		return nil, errForeign(kind.layout)
+	case p.catalog.input != input.layout:
+		return nil, errForeign(input.layout)
+	case cfg.Step == nil:
+		return nil, fmt.Errorf("%w: Step is nil", ErrConfig)
+	}
+	if err := cmp.Or(atLeast("Smoothing", cfg.Smoothing, 0), atLeast("MaxInputs", cfg.MaxInputs, 0)); err != nil {
+		return nil, err
+	}
+	d := &Predictor[T, I]{replica: p, kind: kind, input: input, pending: clientutils.NewInputBuffer[I](cmp.Or(cfg.MaxInputs, 256))}
+	var initial T
+	d.entity = clientutils.NewPredictedEntity(initial, d.pending, cfg.Step)
+	// Blending from the live side keeps fields that do not ease up to date.
+	d.smoother = clientutils.NewErrorSmoother(clientutils.Smoothing{Duration: cfg.Smoothing}, func(seen, live T, t float32) T {
+		blend(kind.layout, &live, &seen, 1-t)
+		return live
+	})
+	d.states = [2][]uint32{make([]uint32, kind.layout.width), make([]uint32, kind.layout.width)}
+	p.predictor = d
+	return d, nil
+}
+
+// Send is [Input.Send], and also runs the input, rounded as the server will get it.
+func (d *Predictor[T, I]) Send(input I) (seq uint64, err error) {
+	if seq, err = d.input.Send(d.replica, input); err != nil {
+		return 0, err
+	}
+	restore(d.input.layout, &input, d.replica.inputs.scratch, shapeAll, nil)
+	d.entity.Apply(seq, input)
+	return seq, nil
+}
+
+// Logical returns the predicted state, for game rules. It reports false while
+// the viewer follows no entity of the predictor's kind.
+func (d *Predictor[T, I]) Logical() (value T, ok bool) {
+	if d.key == 0 || d.key != d.replica.followed {
+		return value, false
+	}
+	return d.entity.Logical(), true
+}
+
+// Render returns the state to draw: [Predictor.Logical], with any correction
+// eased by [Replica.Advance].
+func (d *Predictor[T, I]) Render() (value T, ok bool) {
+	if value, ok = d.Logical(); ok {
+		value = d.smoother.Render(value)
+	}
+	return value, ok
+}
+
+// Stats counts the predictor's work.
+func (d *Predictor[T, I]) Stats() PredictorStats {
+	stats := d.stats
+	stats.Pending = d.pending.Len()
+	return stats
+}
+
+func (d *Predictor[T, I]) advance(dt time.Duration) { d.smoother.Advance(dt) }
+
+func (d *Predictor[T, I]) reconcile(t *track, run uint64) {
+	if !d.kind.owns(d.replica, t) {
+		return
+	}
+	before := d.entity.Logical()
+	seen := d.smoother.Render(before)
+	if d.entity.Reconcile(d.kind.newest(t), run) != clientutils.Accepted {
+		return
+	}
+	last := t.at(t.count - 1)
+	fresh := t.key != d.key || t.entered == d.replica.seq
+	jumped := last.timing.jump != 0 && last.tick > d.tick && uint64(last.timing.jump) <= last.tick-d.tick
+	d.key, d.tick = t.key, last.tick
+	d.stats.Reconciled++
+	if fresh || jumped {
+		d.smoother.Reset()
+	} else if !d.agree(before, d.entity.Logical()) {
+		d.stats.Corrections++
+		d.smoother.Begin(seen)
+	}
+}
+
+// agree reports whether two states' smooth fields are within a step of each other.
+func (d *Predictor[T, I]) agree(a, b T) bool {
+	l, x, y := d.kind.layout, d.states[0], d.states[1]
+	if quantize(l, x, &a) != nil || quantize(l, y, &b) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(l.lanes, func(n lane) bool { return n.smooth && n.residual(x[n.word], y[n.word]) > 2 })
+}

@@ -1,0 +1,92 @@
+package replicate
+
+import (
+	"math/bits"
+	"sort"
+)
+
+// record is what a viewer knows of one entity that is in its view or that its
+// client may still hold. It keeps no state of the entity, only which packets
+// mentioned it: their ticks lead to the states in the shared ring.
+type record struct {
+	index      uint32
+	generation uint16
+	shape      shape  // zero once out of view
+	sent       uint64 // mask of the packets that mentioned it
+	gone       uint64 // mask of those that said it had left
+	settled    uint64 // the tick of the state the client held before all those, or 0
+	since      uint64 // the tick from which it has had this shape
+	wait       uint32 // ticks for which it has had news that did not fit
+	destroyed  bool
+}
+
+func (r *record) key() Key { return newKey(r.index, r.generation) }
+
+// retire frees the mask bit of the next packet from its use a window ago.
+func (r *record) retire(s *stream) {
+	next := s.seq + 1
+	slot := slotOf(next)
+	if r.sent&s.arrived&slot != 0 {
+		r.settled = s.ticks[next%window]
+		if r.gone&slot != 0 {
+			r.settled = 0
+		}
+	}
+	r.sent &^= slot
+	r.gone &^= slot
+}
+
+// heldAfter returns the tick of the state that a client holds if it applies just
+// the packets in the mask, or 0 if it does not hold the entity.
+func (r *record) heldAfter(s *stream, packets uint64) uint64 {
+	mentions := s.byAge(r.sent & packets)
+	if mentions == 0 {
+		return r.settled
+	}
+	age := bits.LeadingZeros64(mentions)
+	if r.gone&slotOf(s.seq-uint64(age)) != 0 {
+		return 0
+	}
+	return s.tickAt(age)
+}
+
+// older returns the tick of the second baseline, or 0. It may be a departure's.
+func (r *record) older(s *stream) uint64 {
+	mentions := s.byAge(r.sent & s.arrived)
+	age := bits.LeadingZeros64(mentions)
+	age += int(olderGap(uint64(age + 1)))
+	if mentions <<= age; mentions == 0 {
+		return 0
+	}
+	return s.tickAt(age + bits.LeadingZeros64(mentions))
+}
+
+// present reports whether the client holds the entity whichever packets arrive.
+func (r *record) present(s *stream) bool {
+	return r.heldAfter(s, s.arrived) != 0 && r.gone&s.flying == 0
+}
+
+func (v *Viewer) record(key Key) *record {
+	if i, found := search(v.records, key, (*record).key); found {
+		return &v.records[i]
+	}
+	return nil
+}
+
+// search finds where key is or belongs in a list in order of key.
+func search[T any](list []T, key Key, keyOf func(*T) Key) (int, bool) {
+	i := sort.Search(len(list), func(i int) bool { return keyOf(&list[i]) >= key })
+	return i, i < len(list) && keyOf(&list[i]) == key
+}
+
+// merge inserts added into list. Both are in order of key, and share none.
+func merge[T any](list, added []T, keyOf func(*T) Key) []T {
+	end := len(list)
+	list = append(list, added...)
+	for n := len(added); n > 0; n-- {
+		at, _ := search(list[:end], keyOf(&added[n-1]), keyOf)
+		copy(list[at+n:], list[at:end])
+		list[at+n-1], end = added[n-1], at
+	}
+	return list
+}

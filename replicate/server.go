@@ -1,0 +1,295 @@
+package replicate
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/earshot-go/earshot/delta"
+	"github.com/earshot-go/earshot/relevance"
+	"github.com/earshot-go/earshot/rest"
+	"github.com/earshot-go/earshot/subscription"
+)
+
+// Server holds the world and its viewers. Each tick, the game changes entities,
+// calls [Server.Tick], and then takes one packet for each viewer.
+//
+// [Viewer.AppendPacket] and [Viewer.Receive] may run on many goroutines at once,
+// one at a time for each viewer, beside calls that only read entities. Any other
+// call needs the server to itself.
+type Server struct {
+	cfg       Config
+	catalog   *catalog
+	hasHeight bool
+	minRoom   int // bits that a packet must be allowed, to carry any one entity
+
+	tick uint64
+	now  time.Duration
+
+	slots    *delta.Allocator
+	tables   []*table
+	entities []entity // by index
+	details  []detail // by index
+	touched  []uint32 // entities that the next tick must commit
+	always   []uint32
+	living   int
+	children int
+	changed  int
+
+	grid  *relevance.Grid
+	stale bool // the grid no longer matches the entities
+	rest  *rest.Detector
+	links *subscription.Graph[link]
+	crowd crowd
+
+	viewers []*Viewer
+	epoch   uint32
+	serial  uint64 // viewers ever added
+	benches benchPool
+	crew    crew
+	draft   message  // the event being sent
+	state   []uint32 // and its content
+	unused  []link
+}
+
+// entity is what serving a viewer reads for everything in view. It is kept to
+// half a cache line; the rest is in detail.
+type entity struct {
+	memo       atomic.Uint64 // this tick's last encoded difference; see memoKey
+	changed    uint64        // the tick of the last public change
+	x, z       float32
+	row        uint32
+	generation uint16
+	kind       uint8
+	flags      entityFlags
+}
+
+type entityFlags uint8
+
+const (
+	isLive    entityFlags = 1 << iota // spawned before the last tick, and not removed by it
+	isIndexed                         // live, with a position and no parent
+	isSpecial                         // viewers' shapes depend on more than why they see it
+	isTouched
+	isDoomed
+	hasJumped
+	hasMoved
+	isReassigned // its owner, group or parent has been set
+)
+
+type detail struct {
+	y                float32
+	group, nextGroup Group
+	owner, nextOwner *Viewer
+	parent           Key
+	children         []Key
+}
+
+// ServerStats describes the last tick.
+type ServerStats struct {
+	Tick     uint64 // ticks so far
+	Entities int
+	Changed  int // entities whose public fields changed
+	Viewers  int
+}
+
+// NewServer returns a server with an empty world. It reports every mistake in
+// the schema, and refuses a kind whose largest state could not fit a packet.
+func NewServer(schema *Schema, cfg Config) (*Server, error) {
+	c, err := schema.compile()
+	if err != nil {
+		return nil, err
+	}
+	if cfg, err = cfg.withDefaults(); err != nil {
+		return nil, err
+	}
+	s := &Server{
+		cfg:       cfg,
+		catalog:   c,
+		hasHeight: c.hasHeight(),
+		minRoom:   maxFrameBits,
+		slots:     delta.NewAllocator(delta.AllocatorConfig{MaxSlots: MaxEntities + 1}),
+		entities:  make([]entity, 1),
+		details:   make([]detail, 1),
+		grid:      relevance.NewGrid(relevance.NewQuantizer(0, 0, cfg.Radius/3)),
+		rest:      rest.New(cfg.RestTicks),
+		links:     subscription.New[link](subscription.Config{}),
+		epoch:     cfg.FirstEpoch,
+	}
+	s.slots.Alloc() // the zero Key names nothing
+	if s.packetBits() < maxFrameBits {
+		return nil, fmt.Errorf("%w: a header may need %d bytes, and PacketLimit leaves %d", ErrTooLarge, bytesFor(maxFrameBits), s.packetBits()/8)
+	}
+	for _, l := range c.kinds {
+		need := maxFrameBits + c.maxRecordBits(l)
+		if need > s.packetBits() {
+			return nil, fmt.Errorf("%w: a %q may need %d bytes with its headers, and PacketLimit leaves %d", ErrTooLarge, l.name, bytesFor(need), s.packetBits()/8)
+		}
+		s.minRoom = max(s.minRoom, need)
+		s.tables = append(s.tables, newTable(l, cfg.History))
+	}
+	if l := c.input; l != nil && maxAckBits+maxInputBits(l) > s.packetBits() {
+		return nil, fmt.Errorf("%w: an input may need %d bytes with its headers, and PacketLimit leaves %d", ErrTooLarge, bytesFor(maxAckBits+maxInputBits(l)), s.packetBits()/8)
+	}
+	return s, nil
+}
+
+func bytesFor(bits int) int { return (bits + 7) / 8 }
+
+// packetBits returns the size of the largest packet, without the transport's part.
+func (s *Server) packetBits() int { return 8 * (s.cfg.PacketLimit - s.cfg.Overhead) }
+
+// Tick closes one tick: what was spawned, set or despawned since the last call
+// becomes the world that viewers are told about. Budgets and keep-alives are
+// measured in now, which stands still rather than go back.
+func (s *Server) Tick(now time.Duration) {
+	if s.tick == 0 || now > s.now {
+		s.now = now
+	}
+	s.tick++
+	s.changed = 0
+	for _, index := range s.touched {
+		s.commit(index)
+	}
+	s.touched = s.touched[:0]
+	s.index()
+	s.refreshCrowd()
+}
+
+// Stats describes the last tick.
+func (s *Server) Stats() ServerStats {
+	return ServerStats{Tick: s.tick, Entities: s.living, Changed: s.changed, Viewers: len(s.viewers)}
+}
+
+func (s *Server) touch(index uint32, flags entityFlags) {
+	e := &s.entities[index]
+	if e.flags&isTouched == 0 {
+		s.touched = append(s.touched, index)
+	}
+	e.flags |= isTouched | flags
+}
+
+func (s *Server) commit(index uint32) {
+	e := &s.entities[index]
+	if e.flags&isDoomed != 0 {
+		s.remove(index)
+		return
+	}
+	t := s.tables[e.kind]
+	if e.flags&(isLive|isReassigned) != isLive {
+		s.reassign(index)
+	}
+	public, moved := t.commit(e.row, s.tick)
+	if e.flags&hasJumped != 0 {
+		t.rows[e.row].jumps.note(s.tick)
+	}
+	e.flags &^= isTouched | hasJumped | isReassigned
+	if moved {
+		e.flags |= hasMoved
+	}
+	if !public {
+		return
+	}
+	e.changed = s.tick
+	s.changed++
+	if t.placed() {
+		state := t.stateIn(t.staged, e.row)
+		x, z := t.coordinate(state, X), t.coordinate(state, Z)
+		s.stale = s.stale || x != e.x || z != e.z
+		e.x, e.z = x, z
+		if s.hasHeight {
+			s.details[index].y = t.coordinate(state, Y)
+		}
+	}
+}
+
+// reassign brings an entity to life, or applies its new owner, group and parent.
+func (s *Server) reassign(index uint32) {
+	e, d := &s.entities[index], &s.details[index]
+	t := s.tables[e.kind]
+	if d.group != d.nextGroup {
+		self := link(s.keyAt(index))
+		s.links.Unsubscribe(d.group.link(), self)
+		if d.nextGroup != 0 {
+			s.links.Subscribe(d.nextGroup.link(), self)
+		}
+	}
+	d.owner, d.group = d.nextOwner, d.nextGroup
+	e.flags = e.flags&^(isIndexed|isSpecial) | isLive
+	if t.placed() && d.parent == 0 {
+		e.flags |= isIndexed
+	}
+	if d.owner != nil || t.private != 0 || len(t.refs) > 0 {
+		e.flags |= isSpecial
+	}
+	s.stale = true
+}
+
+func (s *Server) remove(index uint32) {
+	e, key := &s.entities[index], s.keyAt(index)
+	s.unused = s.links.Remove(s.unused[:0], link(key))
+	s.setAlways(index, false)
+	s.tables[e.kind].removeRow(e.row)
+	s.details[index] = detail{children: s.details[index].children[:0]}
+	e.flags = 0
+	s.slots.Free(key)
+	s.stale = true
+}
+
+// index starts every entity's tick afresh, and files the positions by cell.
+func (s *Server) index() {
+	if s.stale {
+		s.grid.Clear()
+	}
+	for i := range s.entities {
+		e := &s.entities[i]
+		e.memo = atomic.Uint64{}
+		s.rest.Observe(uint32(i), e.flags&hasMoved != 0)
+		e.flags &^= hasMoved
+		if s.stale && e.flags&isIndexed != 0 {
+			s.grid.Insert(uint32(i), e.x, e.z)
+		}
+	}
+	if s.stale {
+		s.grid.Build()
+		s.stale = false
+	}
+}
+
+func (s *Server) keyAt(index uint32) Key { return newKey(index, s.entities[index].generation) }
+
+// slot returns the entity that key names or last named, if its slot has not moved on.
+func (s *Server) slot(key Key) *entity {
+	if index := uint64(key) >> generationBits; index < uint64(len(s.entities)) {
+		if e := &s.entities[index]; e.generation == key.Generation() {
+			return e
+		}
+	}
+	return nil
+}
+
+// live returns the entity if it is part of the last tick's world, or nil.
+func (s *Server) live(key Key) *entity {
+	if e := s.slot(key); e != nil && e.flags&isLive != 0 {
+		return e
+	}
+	return nil
+}
+
+// check is Alive with an error.
+func (s *Server) check(key Key) error {
+	if !s.Alive(key) {
+		return fmt.Errorf("%w: %v", ErrNoEntity, key)
+	}
+	return nil
+}
+
+func (s *Server) setAlways(index uint32, always bool) {
+	switch i, found := slices.BinarySearch(s.always, index); {
+	case always && !found:
+		s.always = slices.Insert(s.always, i, index)
+	case !always && found:
+		s.always = slices.Delete(s.always, i, i+1)
+	}
+}

@@ -1,0 +1,225 @@
+package replicate
+
+import (
+	"slices"
+
+	"github.com/earshot-go/earshot/field"
+)
+
+// look brings the viewer's records up to date with what it should see now.
+func (v *Viewer) look(b *bench) {
+	s := v.server
+	b.ids = b.ids[:0]
+	if grow := len(s.entities) - len(b.marks); grow > 0 {
+		b.marks = append(b.marks, make([]uint8, grow)...)
+	}
+	following := v.ride()
+	v.markNear(b)
+	if following {
+		b.mark(s, v.followed.Index(), shapeNear)
+	}
+	v.markSubscribed(b)
+	if s.cfg.Veto != nil {
+		v.unmarkVetoed(b)
+	}
+	if s.children > 0 {
+		v.markChildren(b)
+	}
+	if following && b.marks[v.followed.Index()] != 0 {
+		b.marks[v.followed.Index()] |= uint8(shapeFollowed)
+	}
+	v.matchRecords(b)
+}
+
+// ride moves the eye to the followed entity, and reports whether there is one.
+func (v *Viewer) ride() bool {
+	s := v.server
+	e := s.live(v.followed)
+	if e == nil {
+		return false
+	}
+	if root := s.root(v.followed.Index()); s.entities[root].flags&isIndexed != 0 {
+		v.eye, v.hasEye = s.position(root), true
+	}
+	return true
+}
+
+func (s *Server) position(index uint32) field.Point {
+	p := field.Point{X: s.entities[index].x, Z: s.entities[index].z}
+	if s.hasHeight {
+		p.Y = s.details[index].y
+	}
+	return p
+}
+
+func (v *Viewer) distanceSquared(p field.Point) float32 {
+	dx, dy, dz := p.X-v.eye.X, p.Y-v.eye.Y, p.Z-v.eye.Z
+	ground := float32(dx*dx) + float32(dz*dz)
+	if !v.server.hasHeight {
+		return ground
+	}
+	return ground + float32(dy*dy)
+}
+
+func (v *Viewer) markNear(b *bench) {
+	s := v.server
+	if !v.hasEye {
+		return
+	}
+	reach := v.radius + v.margin
+	b.ids = s.grid.AppendWithin(b.ids, v.eye.X, v.eye.Z, reach)
+	if s.hasHeight || v.margin > 0 {
+		b.ids = slices.DeleteFunc(b.ids, func(index uint32) bool {
+			d := v.distanceSquared(s.position(index))
+			if d <= v.radius*v.radius || d > reach*reach {
+				return d > reach*reach
+			}
+			r := v.record(s.keyAt(index))
+			return r == nil || !r.shape.has(shapeNear)
+		})
+	}
+	for _, index := range b.ids {
+		b.marks[index] = uint8(shapeNear)
+	}
+}
+
+// mark adds a reason to see an entity, which for a child is a reason to see its root.
+func (b *bench) mark(s *Server, index uint32, reason shape) {
+	if s.entities[index].flags&isLive != 0 {
+		b.markOne(s, s.root(index), uint8(reason))
+	}
+}
+
+func (b *bench) markOne(s *Server, index uint32, reasons uint8) {
+	if s.entities[index].flags&isLive == 0 {
+		return
+	}
+	if b.marks[index] == 0 {
+		b.ids = append(b.ids, index)
+	}
+	b.marks[index] |= reasons
+}
+
+func (v *Viewer) markSubscribed(b *bench) {
+	s := v.server
+	for _, index := range s.always {
+		b.mark(s, index, shapeSubscribed)
+	}
+	b.links = s.links.AppendFollowed(b.links[:0], v.link)
+	for i := 0; i < len(b.links); i++ {
+		if target := b.links[i]; target&groupLink != 0 {
+			b.links = s.links.AppendFollowed(b.links, target)
+		} else {
+			b.mark(s, Key(target).Index(), shapeSubscribed)
+		}
+	}
+}
+
+func (v *Viewer) vetoes(key Key) bool {
+	veto := v.server.cfg.Veto
+	return veto != nil && key != v.followed && veto(v, key)
+}
+
+func (v *Viewer) unmarkVetoed(b *bench) {
+	b.ids = slices.DeleteFunc(b.ids, func(index uint32) bool {
+		if v.vetoes(v.server.keyAt(index)) {
+			b.marks[index] = 0
+		}
+		return b.marks[index] == 0
+	})
+}
+
+func (v *Viewer) markChildren(b *bench) {
+	s := v.server
+	for i := 0; i < len(b.ids); i++ {
+		parent := b.ids[i]
+		for _, child := range s.details[parent].children {
+			if !v.vetoes(child) {
+				b.markOne(s, child.Index(), b.marks[parent])
+			}
+		}
+	}
+}
+
+// matchRecords gives every marked entity a record that says why it is in view,
+// takes the rest out of view, and leaves no mark behind.
+func (v *Viewer) matchRecords(b *bench) {
+	s := v.server
+	marks, entities := b.marks, s.entities
+	for i := range v.records {
+		r := &v.records[i]
+		var sighting shape
+		if entities[r.index].generation == r.generation {
+			sighting, marks[r.index] = shape(marks[r.index]), 0
+		}
+		if sighting != r.shape&shapeSighting {
+			r.shape, r.since = sighting, s.tick
+			r.destroyed = sighting == 0 && s.live(r.key()) == nil
+		}
+	}
+	entered := b.ids[:0]
+	for _, index := range b.ids {
+		if marks[index] != 0 {
+			entered = append(entered, index)
+		}
+	}
+	slices.Sort(entered)
+	b.added = b.added[:0]
+	for _, index := range entered {
+		b.added = append(b.added, record{index: index, generation: entities[index].generation, shape: shape(marks[index]), since: s.tick})
+		marks[index] = 0
+	}
+	v.records = merge(v.records, b.added, (*record).key)
+}
+
+// reshape works out which private fields and references of an entity in view
+// the viewer may see. It returns when one of those fields last changed.
+func (v *Viewer) reshape(r *record, e *entity) uint64 {
+	s := v.server
+	t, d := s.tables[e.kind], &s.details[r.index]
+	sh := r.shape & shapeSighting
+	if d.owner == v {
+		sh |= shapeOwner | t.private
+	} else if t.private.has(shapeGroup) && slices.Contains(v.groups, d.group) {
+		sh |= shapeGroup
+	}
+	for i, n := range t.refs {
+		if bit := shapeRef << i; (sh | bit).has(n.need) && v.Sees(t.target(t.current(e.row), i)) {
+			sh |= bit
+		}
+	}
+	if sh != r.shape {
+		r.shape, r.since = sh, s.tick
+	}
+	return t.privateChange(e.row, sh)
+}
+
+// observes reports whether a living entity is in view, or will be once the next
+// tick has put it where the game has set it.
+func (v *Viewer) observes(key Key) bool {
+	s := v.server
+	if !v.Sees(key) && !v.drawnTo(key) && !v.drawnTo(s.keyAt(s.root(key.Index()))) {
+		return false
+	}
+	for ; key != 0; key = s.details[key.Index()].parent {
+		if v.vetoes(key) {
+			return false
+		}
+	}
+	return true
+}
+
+func (v *Viewer) drawnTo(key Key) bool {
+	s := v.server
+	e, d := &s.entities[key.Index()], &s.details[key.Index()]
+	if t := s.tables[e.kind]; v.hasEye && t.placed() && d.parent == 0 {
+		state := t.stateIn(t.staged, e.row)
+		at := field.Point{X: t.coordinate(state, X), Y: t.coordinate(state, Y), Z: t.coordinate(state, Z)}
+		if v.distanceSquared(at) <= v.radius*v.radius {
+			return true
+		}
+	}
+	_, always := slices.BinarySearch(s.always, key.Index())
+	return always || key == v.followed || s.links.Follows(v.link, link(key)) ||
+		d.nextGroup != 0 && s.links.Follows(v.link, d.nextGroup.link())
+}
