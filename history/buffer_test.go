@@ -204,7 +204,7 @@ func TestBadArgumentsPanic(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	require.Equal(t, "[Verdict(0) recorded same time out of order invalid id]", fmt.Sprint([]history.Verdict{0, 1, 2, 3, 4}))
+	require.Equal(t, "[Verdict(0) recorded same time out of order invalid id]", fmt.Sprint([...]history.Verdict{0, 1, 2, 3, 4}))
 }
 
 func BenchmarkWithin(b *testing.B) {

@@ -205,5 +205,5 @@ func TestANegativeCapacityPanics(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	require.Equal(t, "[Verdict(0) scheduled late tick closed too far ahead queue full]",
-		fmt.Sprint([]inputschedule.Verdict{0, 1, 2, 3, 4, 5}))
+		fmt.Sprint([...]inputschedule.Verdict{0, 1, 2, 3, 4, 5}))
 }

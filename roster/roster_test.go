@@ -245,6 +245,6 @@ func TestNames(t *testing.T) {
 	require.Equal(t, "[AdmissionKind(0) seated resumed waitlisted full locked invalid key] "+
 		"[freed held unwaitlisted not present superseded] [promoted displaced ShuffleKind(3)] "+
 		"[open taken held] [fresh existing refused]",
-		fmt.Sprint([]roster.AdmissionKind{0, 1, 2, 3, 4, 5, 6}, []roster.DepartureKind{1, 2, 3, 4, 5},
-			[]roster.ShuffleKind{1, 2, 3}, []roster.SeatState{1, 2, 3}, []roster.Seating{1, 2, 3}))
+		fmt.Sprint([...]roster.AdmissionKind{0, 1, 2, 3, 4, 5, 6}, [...]roster.DepartureKind{1, 2, 3, 4, 5},
+			[...]roster.ShuffleKind{1, 2, 3}, [...]roster.SeatState{1, 2, 3}, [...]roster.Seating{1, 2, 3}))
 }

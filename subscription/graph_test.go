@@ -190,6 +190,6 @@ func TestANegativeLimitPanics(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	require.Equal(t, "[Verdict(0) linked same key over limit invalid key]", fmt.Sprint([]subscription.Verdict{0, 1, 2, 3, 4}))
-	require.Equal(t, "[Reason(0) near subscribed either]", fmt.Sprint([]subscription.Reason{0, 1, 2, 3}))
+	require.Equal(t, "[Verdict(0) linked same key over limit invalid key]", fmt.Sprint([...]subscription.Verdict{0, 1, 2, 3, 4}))
+	require.Equal(t, "[Reason(0) near subscribed either]", fmt.Sprint([...]subscription.Reason{0, 1, 2, 3}))
 }
