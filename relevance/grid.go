@@ -33,8 +33,8 @@ func (g *Grid) Stats() GridStats { return g.ix.stats() }
 func (g *Grid) Clear() { g.ix.clear() }
 
 // Insert adds a point. An id is any number, and one inserted twice is found
-// twice. A point with a NaN or infinite coordinate is ignored, and counted in
-// [Grid.Stats].
+// twice. Build drops a point with a NaN or infinite coordinate, and counts it
+// in [Grid.Stats].
 func (g *Grid) Insert(id uint32, x, z float32) { g.ix.insert(id, x, z) }
 
 // Build indexes every point inserted since the last Clear.

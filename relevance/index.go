@@ -9,7 +9,7 @@ import (
 // GridStats describes what a grid was given since it was last cleared.
 type GridStats struct {
 	Points  int // points held
-	Ignored int // points dropped because a coordinate was NaN or infinite
+	Ignored int // points that Build dropped because a coordinate was NaN or infinite
 }
 
 // index is the core of both grids. Points are counting-sorted by slot, and
@@ -36,11 +36,7 @@ func (ix *index) clear() {
 }
 
 func (ix *index) insert(id uint32, x, z float32) {
-	if finite(x, z) {
-		ix.points = append(ix.points, simd.Point{X: x, Z: z, ID: id})
-	} else {
-		ix.ignored++
-	}
+	ix.points = append(ix.points, simd.Point{X: x, Z: z, ID: id})
 }
 
 func (ix *index) stats() GridStats { return GridStats{Points: len(ix.points), Ignored: ix.ignored} }
@@ -55,9 +51,24 @@ func (ix *index) ready() bool {
 	return len(ix.points) > 0
 }
 
-// locate finds the cell of every point, and returns their bounds.
+// locate finds the cell of every point, and returns their bounds. It drops the
+// points that are not finite, which show by landing in an outermost cell.
 func (ix *index) locate() window {
+	box := ix.quantize()
+	if min(box.lo.X, box.lo.Z) > -MaxCell && max(box.hi.X, box.hi.Z) < MaxCell {
+		return box
+	}
+	n := len(ix.points)
+	ix.points = slices.DeleteFunc(ix.points, func(p simd.Point) bool { return !finite(p.X, p.Z) })
+	ix.ignored += n - len(ix.points)
+	return ix.quantize()
+}
+
+func (ix *index) quantize() window {
 	ix.cells, ix.slots = resize(ix.cells, len(ix.points)), resize(ix.slots, len(ix.points))
+	if len(ix.points) == 0 {
+		return window{}
+	}
 	lo, hi := simd.Cells(ix.cells, ix.points, ix.q.lattice)
 	return window{Cell(lo), Cell(hi)}
 }
@@ -65,44 +76,69 @@ func (ix *index) locate() window {
 // fileInBox gives every cell of box a slot. Every point's cell must be in box.
 func (ix *index) fileInBox(box window) {
 	ix.box, ix.hashed = box, false
-	slots := ix.slots[:len(ix.cells)]
+	slots, counts := ix.slots[:len(ix.cells)], ix.zeroCounts(int(box.area()))
 	columns := uint32(box.columns())
 	first := uint32(box.lo.Z)*columns + uint32(box.lo.X)
 	for i, c := range ix.cells {
-		slots[i] = uint32(c.Z)*columns + uint32(c.X) - first
+		s := uint32(c.Z)*columns + uint32(c.X) - first
+		slots[i] = s
+		counts[s]++
 	}
-	ix.sort(int(box.area()))
+	ix.sort(counts)
 }
 
 // fileInStrips gives slots only to the strips that hold a point.
 func (ix *index) fileInStrips(box window) {
 	ix.box, ix.hashed = box, true
 	ix.strips.assign(ix.slots, ix.cells)
-	ix.sort(len(ix.strips.keys) * stripCells)
+	counts := ix.zeroCounts(len(ix.strips.keys) * stripCells)
+	for _, s := range ix.slots {
+		counts[s]++
+	}
+	ix.sort(counts)
 }
 
-// sort is a stable counting sort of the points by slot.
-func (ix *index) sort(slotCount int) {
-	n := len(ix.points)
-	ix.starts = resize(ix.starts, slotCount+1)
+// zeroCounts returns a counter for each slot. They lie one along from starts,
+// so that a counter used as a cursor ends up as the start of the next slot.
+func (ix *index) zeroCounts(slots int) []uint32 {
+	ix.starts = resize(ix.starts, slots+1)
 	clear(ix.starts)
-	next := ix.starts[1:] // each cursor ends on the start of the next slot
-	for _, s := range ix.slots {
-		next[s]++
-	}
+	return ix.starts[1:]
+}
+
+// sort finishes a stable counting sort of the points by slot.
+func (ix *index) sort(counts []uint32) {
 	sum := uint32(0)
-	for s, count := range next {
-		next[s] = sum
+	for s, count := range counts {
+		counts[s] = sum
 		sum += count
 	}
-	ids, xs, zs := resize(ix.sorted.IDs, n), resize(ix.sorted.X, n), resize(ix.sorted.Z, n)
-	ix.sorted = simd.Columns{IDs: ids, X: xs, Z: zs}
-	for i, s := range ix.slots {
-		ids[next[s]] = uint32(i)
-		next[s]++
+	n := len(ix.points)
+	ix.sorted = simd.Columns{IDs: resize(ix.sorted.IDs, n), X: resize(ix.sorted.X, n), Z: resize(ix.sorted.Z, n)}
+	place(ix.sorted.IDs, ix.slots, counts)
+	fetch(&ix.sorted, ix.points)
+}
+
+// place writes each point's number at its sorted position. Scattering one
+// column and gathering the rest misses the cache less than scattering three.
+//
+//go:noinline
+func place(order, slots, next []uint32) {
+	for i, s := range slots {
+		at := next[s]
+		next[s] = at + 1
+		order[at] = uint32(i)
 	}
+}
+
+// fetch replaces the point numbers in c.IDs by the points themselves.
+//
+//go:noinline
+func fetch(c *simd.Columns, points []simd.Point) {
+	ids := c.IDs
+	xs, zs := c.X[:len(ids)], c.Z[:len(ids)]
 	for at, i := range ids {
-		p := &ix.points[i]
+		p := points[i]
 		ids[at], xs[at], zs[at] = p.ID, p.X, p.Z
 	}
 }
@@ -118,10 +154,10 @@ func (ix *index) all() []uint32 {
 }
 
 // resize returns n elements of unspecified content, reusing s if it can. It
-// leaves headroom, so that a size that creeps up seldom allocates.
+// leaves headroom, so that a size that wanders soon stops allocating.
 func resize[T any](s []T, n int) []T {
 	if n > cap(s) {
-		return make([]T, n, n+n/8)
+		return make([]T, n, n+n/4+16)
 	}
 	return s[:n]
 }

@@ -43,7 +43,7 @@ func earshotTo(d depth) contender {
 
 func newEarshotServer(w *world, d depth, g grid) *earshotServer {
 	s := &earshotServer{
-		w: w, depth: d, grid: g, eyes: relevance.NewGrid(quantizer),
+		w: w, depth: d, grid: g, eyes: relevance.NewGrid(relevance.NewQuantizer(0, 0, 2*radius)),
 		viewers: make([]earshotViewer, w.viewers), rates: make([]float32, w.entities),
 	}
 	for i := range s.viewers {

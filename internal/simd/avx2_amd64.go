@@ -25,3 +25,9 @@ func cellsAVX2(out []Cell, points []Point, l Lattice) (lo, hi Cell)
 
 //go:noescape
 func addFiniteAVX2(sums, amounts []float32) (n int)
+
+//go:noescape
+func alignAVX2(at *alignment, gone, came, before, after []uint32)
+
+//go:noescape
+func containsAVX2(ids []uint32, id uint32) (found bool)

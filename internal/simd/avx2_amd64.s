@@ -352,3 +352,107 @@ more:
 	JGT   block
 	VZEROUPPER
 	RET
+
+// func alignAVX2(at *alignment, gone, came, before, after []uint32)
+// It starts from the beginning, and stops when a list has under 16 ids left.
+TEXT ·alignAVX2(SB), NOSPLIT, $0-104
+	MOVQ before_base+56(FP), SI
+	MOVQ after_base+80(FP), DI
+	MOVQ before_len+64(FP), R10
+	MOVQ after_len+88(FP), R11
+	MOVQ gone_base+8(FP), R8
+	MOVQ came_base+32(FP), R9
+	SUBQ $16, R10
+	SUBQ $16, R11
+	XORQ AX, AX                 // position in before
+	XORQ BX, BX                 // position in after
+	XORQ R12, R12               // ids gone
+	XORQ R13, R13               // ids come
+	JMP  more
+
+same:
+	ADDQ $8, AX
+	ADDQ $8, BX
+
+more:
+	CMPQ      AX, R10
+	JGT       done
+	CMPQ      BX, R11
+	JGT       done
+	VMOVDQU   (SI)(AX*4), Y0
+	VPCMPEQD  (DI)(BX*4), Y0, Y0
+	VMOVMSKPS Y0, CX
+	XORL      $0xff, CX
+	JZ        same
+	BSFL      CX, CX
+	ADDQ      CX, AX
+	ADDQ      CX, BX
+
+	// Write both ids, and keep one without a branch, since either is as likely.
+	MOVL  (SI)(AX*4), CX
+	MOVL  (DI)(BX*4), DX
+	MOVL  CX, (R8)(R12*4)
+	MOVL  DX, (R9)(R13*4)
+	XORL  4(DI)(BX*4), CX // zero if after has one extra
+	XORL  4(SI)(AX*4), DX // zero if before has one extra
+	IMULQ DX, CX
+	TESTQ CX, CX
+	JNZ   search
+
+keep:
+	CMPL DX, $1    // carry if the id from before is gone
+	SBBQ DX, DX
+	SUBQ DX, AX
+	SUBQ DX, R12
+	LEAQ 1(BX)(DX*1), BX
+	LEAQ 1(R13)(DX*1), R13
+	JMP  more
+
+search:
+	VPBROADCASTD (DI)(BX*4), Y0
+	VPCMPEQD     (SI)(AX*4), Y0, Y0
+	XORL         DX, DX
+	VTESTPS      Y0, Y0
+	SETEQ        DX
+	JMP          keep
+
+done:
+	MOVQ at+0(FP), CX
+	MOVQ AX, alignment_before(CX)
+	MOVQ BX, alignment_after(CX)
+	MOVQ R12, alignment_gone(CX)
+	MOVQ R13, alignment_came(CX)
+	VZEROUPPER
+	RET
+
+// MATCH gathers into Y1 the lanes of the 32 ids at p that equal Y0.
+#define MATCH(p) \
+	VPCMPEQD (p), Y0, Y2   \
+	VPCMPEQD 32(p), Y0, Y3 \
+	VPCMPEQD 64(p), Y0, Y4 \
+	VPCMPEQD 96(p), Y0, Y5 \
+	VPOR     Y3, Y2, Y2    \
+	VPOR     Y5, Y4, Y4    \
+	VPOR     Y2, Y1, Y1    \
+	VPOR     Y4, Y1, Y1
+
+// func containsAVX2(ids []uint32, id uint32) (found bool)
+// There are at least 32 ids. The last 32 may overlap those before them.
+TEXT ·containsAVX2(SB), NOSPLIT, $0-33
+	MOVQ         ids_base+0(FP), SI
+	MOVQ         ids_len+8(FP), CX
+	VBROADCASTSS id+24(FP), Y0
+	LEAQ         -128(SI)(CX*4), DI
+	VPXOR        X1, X1, X1
+
+loop:
+	MATCH(SI)
+	ADDQ $128, SI
+	CMPQ SI, DI
+	JLO  loop
+
+	MATCH(DI)
+	VTESTPS Y1, Y1
+	SETNE   found+32(FP)
+	VZEROUPPER
+	RET

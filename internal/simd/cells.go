@@ -34,12 +34,32 @@ func Cells(out []Cell, points []Point, l Lattice) (lo, hi Cell) {
 }
 
 func cellsGo(out []Cell, points []Point, l Lattice) (lo, hi Cell) {
-	x0, z0, x1, z1 := int32(MaxCell), int32(MaxCell), int32(-MaxCell), int32(-MaxCell)
+	lo, hi = Cell{MaxCell, MaxCell}, Cell{-MaxCell, -MaxCell}
+	for i := 0; ; i++ {
+		// Bounds soon stop growing, and inside them nothing needs clamping.
+		i += cellsInside(out[i:], points[i:], l, lo, hi)
+		if i == len(points) {
+			return lo, hi
+		}
+		c := Cell{Floor((points[i].X - l.X) / l.Width), Floor((points[i].Z - l.Z) / l.Width)}
+		out[i] = c
+		lo, hi = Cell{min(lo.X, c.X), min(lo.Z, c.Z)}, Cell{max(hi.X, c.X), max(hi.Z, c.Z)}
+	}
+}
+
+// cellsInside stops at the first point that may lie outside lo and hi, and
+// returns its position. A float strictly beyond a rounded bound is beyond the
+// bound itself.
+func cellsInside(out []Cell, points []Point, l Lattice, lo, hi Cell) int {
+	x0, z0, x1, z1 := float32(lo.X), float32(lo.Z), float32(hi.X+1), float32(hi.Z+1)
 	out = out[:len(points)]
 	for i := range points {
-		x, z := Floor((points[i].X-l.X)/l.Width), Floor((points[i].Z-l.Z)/l.Width)
-		out[i] = Cell{x, z}
-		x0, z0, x1, z1 = min(x0, x), min(z0, z), max(x1, x), max(z1, z)
+		x, z := (points[i].X-l.X)/l.Width, (points[i].Z-l.Z)/l.Width
+		if !(x > x0 && x < x1 && z > z0 && z < z1) {
+			return i
+		}
+		cx, cz := int32(x), int32(z)
+		out[i] = Cell{cx - int32(bit(float32(cx) > x)), cz - int32(bit(float32(cz) > z))}
 	}
-	return Cell{x0, z0}, Cell{x1, z1}
+	return len(points)
 }

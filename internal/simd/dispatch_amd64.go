@@ -121,3 +121,19 @@ func outranked(counts []uint32, values []float32) {
 		outrankedGo(counts, values)
 	}
 }
+
+// align leaves the ends of the lists to Go. Runs between edits are short, so
+// AVX-512 machines use the AVX2 kernel too.
+func align(at *alignment, gone, came, before, after []uint32) {
+	if level != Pure {
+		alignAVX2(at, gone, came, before, after)
+	}
+	alignGo(at, gone, came, before, after)
+}
+
+func contains(ids []uint32, id uint32) bool {
+	if level == Pure || len(ids) < 32 {
+		return containsGo(ids, id)
+	}
+	return containsAVX2(ids, id)
+}

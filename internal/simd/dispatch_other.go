@@ -35,3 +35,11 @@ func cells(out []Cell, points []Point, l Lattice) (lo, hi Cell) {
 func addFinite(sums, amounts []float32) (n int) {
 	return addFiniteGo(sums, amounts)
 }
+
+func align(at *alignment, gone, came, before, after []uint32) {
+	alignGo(at, gone, came, before, after)
+}
+
+func contains(ids []uint32, id uint32) bool {
+	return containsGo(ids, id)
+}

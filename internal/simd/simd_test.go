@@ -90,12 +90,14 @@ func bitsOf(values []float32) (bits []uint32) {
 	return bits
 }
 
+func span(from, to int) Span { return Span{From: uint32(from), To: uint32(to)} }
+
 func TestWithinMatchesPureGo(t *testing.T) {
 	kept, dropped := 0, 0
 	eachTrial(t, func(t *testing.T, c trial) {
 		columns := &Columns{fill(c, c.Uint32), fill(c, c.float), fill(c, c.float)}
 		from := c.IntN(c.n + 1)
-		spans := []Span{{0, uint32(c.n)}, {uint32(from), uint32(from + c.IntN(c.n-from+1))}, {uint32(from), uint32(c.n)}}
+		spans := []Span{span(0, c.n), span(from, from+c.IntN(c.n-from+1)), span(from, c.n)}
 		total := 0
 		for _, s := range spans {
 			total += int(s.To - s.From)
@@ -115,8 +117,8 @@ func TestWithinMatchesPureGo(t *testing.T) {
 
 func TestWithinRefusesASpanOutOfBounds(t *testing.T) {
 	columns := &Columns{make([]uint32, 4, 8), make([]float32, 4, 8), make([]float32, 4, 8)}
-	require.Panics(t, func() { AppendWithin(nil, columns, []Span{{0, 5}}, Circle{}) })
-	require.Panics(t, func() { AppendWithin(nil, columns, []Span{{3, 2}}, Circle{}) })
+	require.Panics(t, func() { AppendWithin(nil, columns, []Span{span(0, 5)}, Circle{}) })
+	require.Panics(t, func() { AppendWithin(nil, columns, []Span{span(3, 2)}, Circle{}) })
 }
 
 func TestCellsMatchesPureGo(t *testing.T) {
@@ -125,6 +127,11 @@ func TestCellsMatchesPureGo(t *testing.T) {
 		for _, l := range []Lattice{{0, 0, 1}, {-2.5, 1.25, 0.3}, {c.float(), c.float(), c.float()}} {
 			want := make([]Cell, c.n)
 			wantLo, wantHi := cellsGo(want, points, l)
+			for i, p := range points {
+				if want[i] != (Cell{Floor((p.X - l.X) / l.Width), Floor((p.Z - l.Z) / l.Width)}) {
+					t.Fatalf("%v in %v gave %v", p, l, want[i])
+				}
+			}
 			got, intact := fenced(t, c, c.n, Cell{7, 7})
 			lo, hi := Cells(got, points, l)
 			require.True(t, slices.Equal(want, got), "want %v, got %v", want, got)
@@ -204,5 +211,48 @@ func TestOutrankedMatchesPureGo(t *testing.T) {
 		Outranked(got, values)
 		require.Equal(t, want, got[:c.n])
 		intact()
+	})
+}
+
+func TestAlignMatchesPureGo(t *testing.T) {
+	stripped, kept := 0, 0
+	eachTrial(t, func(t *testing.T, c trial) {
+		id := func() uint32 {
+			return []uint32{0, 1 << 31, math.MaxUint32, c.Uint32N(64), c.Uint32()}[min(c.IntN(20), 4)]
+		}
+		before := fill(c, id)
+		after := slices.Clone(before)
+		for range int(c.edgy*30) + c.IntN(3) {
+			after = slices.Insert(after, c.IntN(len(after)+1), id())
+			from := c.IntN(len(after))
+			after = slices.Delete(after, from, min(from+c.IntN(3), len(after)))
+		}
+		var at alignment
+		wantGone, wantCame := make([]uint32, len(before)), make([]uint32, len(after))
+		alignGo(&at, wantGone, wantCame, before, after)
+
+		gone, goneIntact := fenced(t, c, len(before), uint32(7))
+		came, cameIntact := fenced(t, c, len(after), uint32(7))
+		gone, came = Align(gone, came, before, after)
+		require.Equal(t, append(wantGone[:at.gone], before[at.before:]...), gone)
+		require.Equal(t, append(wantCame[:at.came], after[at.after:]...), came)
+		require.Equal(t, slices.Sorted(slices.Values(slices.Concat(before, came))), slices.Sorted(slices.Values(slices.Concat(after, gone))))
+		goneIntact()
+		cameIntact()
+		stripped, kept = stripped+len(before)-len(gone), kept+len(gone)
+	})
+	require.Greater(t, stripped, kept)
+	require.Positive(t, kept)
+}
+
+func TestContainsFindsExactlyItsIDs(t *testing.T) {
+	eachTrial(t, func(t *testing.T, c trial) {
+		next := uint32(1<<32 - 20)
+		ids := fill(c, func() uint32 { next++; return next })
+		for id := uint32(1<<32 - 20); id != next; id++ {
+			if Contains(ids, id) != slices.Contains(ids, id) {
+				t.Fatalf("wrong about %d in %v", id, ids)
+			}
+		}
 	})
 }
