@@ -44,7 +44,7 @@ func (g *DenseGrid) Insert(id uint32, x, z float32) { g.ix.insert(id, x, z) }
 
 // Build indexes every point inserted since the last Clear.
 func (g *DenseGrid) Build() {
-	if g.ix.built() {
+	if g.ix.built() || g.ix.refile() {
 		return
 	}
 	reached, space := g.ix.locate(), g.space.box()

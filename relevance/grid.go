@@ -39,12 +39,10 @@ func (g *Grid) Insert(id uint32, x, z float32) { g.ix.insert(id, x, z) }
 
 // Build indexes every point inserted since the last Clear.
 func (g *Grid) Build() {
-	if g.ix.built() {
+	if g.ix.built() || g.ix.refile() {
 		return
 	}
-	// A slot for every cell of the bounding box is cheaper than hashing until
-	// the cells outnumber the points several times over.
-	if box := g.ix.locate(); box.area() <= 8*int64(g.Len())+256 {
+	if box := g.ix.locate(); g.ix.affords(box) {
 		g.ix.fileInBox(box)
 	} else {
 		g.ix.fileInStrips(box)

@@ -73,73 +73,67 @@ func (ix *index) quantize() window {
 	return window{Cell(lo), Cell(hi)}
 }
 
+// refile sorts the points into the box of the last build, if they all still lie
+// in it, which saves finding their cells and bounds first.
+func (ix *index) refile() bool {
+	ix.slots = resize(ix.slots, len(ix.points))
+	size := simd.Cell{X: ix.box.columns(), Z: ix.box.rows()}
+	if ix.hashed || !ix.affords(ix.box) || !simd.Slots(ix.slots, ix.points, ix.q.lattice, simd.Cell(ix.box.lo), size) {
+		return false
+	}
+	ix.sort(int(ix.box.area()))
+	return true
+}
+
+// affords reports whether a slot for every cell of box is cheaper than hashing.
+// It is, until the cells outnumber the points several times over.
+func (ix *index) affords(box window) bool { return box.area() <= 8*int64(len(ix.points))+256 }
+
 // fileInBox gives every cell of box a slot. Every point's cell must be in box.
 func (ix *index) fileInBox(box window) {
 	ix.box, ix.hashed = box, false
-	slots, counts := ix.slots[:len(ix.cells)], ix.zeroCounts(int(box.area()))
-	columns := uint32(box.columns())
-	first := uint32(box.lo.Z)*columns + uint32(box.lo.X)
+	slots := ix.slots[:len(ix.cells)]
 	for i, c := range ix.cells {
-		s := uint32(c.Z)*columns + uint32(c.X) - first
-		slots[i] = s
-		counts[s]++
+		slots[i] = box.slot(Cell(c))
 	}
-	ix.sort(counts)
+	ix.sort(int(box.area()))
 }
 
 // fileInStrips gives slots only to the strips that hold a point.
 func (ix *index) fileInStrips(box window) {
 	ix.box, ix.hashed = box, true
 	ix.strips.assign(ix.slots, ix.cells)
-	counts := ix.zeroCounts(len(ix.strips.keys) * stripCells)
-	for _, s := range ix.slots {
-		counts[s]++
-	}
-	ix.sort(counts)
+	ix.sort(len(ix.strips.keys) * stripCells)
 }
 
-// zeroCounts returns a counter for each slot. They lie one along from starts,
-// so that a counter used as a cursor ends up as the start of the next slot.
-func (ix *index) zeroCounts(slots int) []uint32 {
-	ix.starts = resize(ix.starts, slots+1)
-	clear(ix.starts)
-	return ix.starts[1:]
-}
-
-// sort finishes a stable counting sort of the points by slot.
-func (ix *index) sort(counts []uint32) {
-	sum := uint32(0)
-	for s, count := range counts {
-		counts[s] = sum
-		sum += count
-	}
+// sort is a stable counting sort of the points by slot. Scattering their numbers
+// and then gathering them misses the cache less than scattering three columns.
+func (ix *index) sort(slotCount int) {
 	n := len(ix.points)
 	ix.sorted = simd.Columns{IDs: resize(ix.sorted.IDs, n), X: resize(ix.sorted.X, n), Z: resize(ix.sorted.Z, n)}
-	place(ix.sorted.IDs, ix.slots, counts)
-	fetch(&ix.sorted, ix.points)
+	ix.starts = resize(ix.starts, slotCount+1)
+	clear(ix.starts)
+	place(ix.sorted.IDs, ix.slots, ix.starts[1:]) // each cursor ends on the start of the next slot
+	ix.points = slices.Grow(ix.points, 1)
+	simd.Fetch(&ix.sorted, ix.points)
 }
 
-// place writes each point's number at its sorted position. Scattering one
-// column and gathering the rest misses the cache less than scattering three.
+// place writes each point's number at its sorted position. next starts zeroed.
 //
 //go:noinline
 func place(order, slots, next []uint32) {
+	for _, s := range slots {
+		next[s]++
+	}
+	sum := uint32(0)
+	for s, count := range next {
+		next[s] = sum
+		sum += count
+	}
 	for i, s := range slots {
 		at := next[s]
 		next[s] = at + 1
 		order[at] = uint32(i)
-	}
-}
-
-// fetch replaces the point numbers in c.IDs by the points themselves.
-//
-//go:noinline
-func fetch(c *simd.Columns, points []simd.Point) {
-	ids := c.IDs
-	xs, zs := c.X[:len(ids)], c.Z[:len(ids)]
-	for at, i := range ids {
-		p := points[i]
-		ids[at], xs[at], zs[at] = p.ID, p.X, p.Z
 	}
 }
 

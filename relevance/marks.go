@@ -13,7 +13,6 @@ type Marks struct {
 	// A hash set of ids with two states. Stamps from earlier rounds count as
 	// vacant, so starting a round costs nothing.
 	table []mark
-	shift uint8
 	open  uint32 // this round's first stamp; the second is one more
 
 	gone, came, list []uint32
@@ -24,20 +23,25 @@ type mark struct{ id, stamp uint32 }
 // fewEntrants is how many scans of a view cost about as much as hashing it.
 const fewEntrants = 8
 
-// begin starts a round with room for n ids.
-func (m *Marks) begin(n int) (open, closed uint32) {
-	width := bits.Len(uint(2*n + 255))
-	if m.open += 2; m.open == 0 || 1<<width > len(m.table) {
-		m.table, m.open = make([]mark, max(1<<width, len(m.table))), 2
+// markSet is the part of the table that one round uses.
+type markSet struct {
+	table []mark // a power of two
+	open  uint32
+}
+
+// begin starts a round with room for n ids, and returns its two stamps.
+func (m *Marks) begin(n int) (set markSet, open, closed uint32) {
+	size := 1 << bits.Len(uint(2*n+255))
+	if m.open += 2; m.open == 0 || size > len(m.table) {
+		m.table, m.open = make([]mark, max(size, len(m.table))), 2
 	}
-	m.shift = uint8(32 - width)
-	return m.open, m.open + 1
+	return markSet{m.table[:size], m.open}, m.open, m.open + 1
 }
 
 // find returns the mark of id, or else a vacant one for it.
-func (m *Marks) find(id uint32) *mark {
-	for h := id * 0x9e3779b1; ; h += 1 << (m.shift & 31) {
-		if e := &m.table[h>>(m.shift&31)]; e.stamp < m.open || e.id == id {
+func (s markSet) find(id uint32) *mark {
+	for i := uint64(id*0x9e3779b1) * uint64(len(s.table)) >> 32; ; i = (i + 1) & uint64(len(s.table)-1) {
+		if e := &s.table[i]; bit(e.stamp < s.open)|bit(e.id == id) != 0 {
 			return e
 		}
 	}
@@ -51,13 +55,13 @@ func (m *Marks) find(id uint32) *mark {
 func (m *Marks) diff(entered, left, held, visible []uint32) (_, _ []uint32, distinct bool) {
 	m.gone, m.came = resize(m.gone, len(held)), resize(m.came, len(visible))
 	gone, came := simd.Align(m.gone, m.came, held, visible)
-	missing, seen := m.begin(len(gone) + len(came))
+	set, missing, seen := m.begin(len(gone) + len(came))
 	for _, id := range gone {
-		*m.find(id) = mark{id, missing}
+		*set.find(id) = mark{id, missing}
 	}
 	fresh := 0 // came and gone are compacted in place, without a branch
 	for _, id := range came {
-		e := m.find(id)
+		e := set.find(id)
 		if e.stamp == seen {
 			return entered, left, false
 		}
@@ -68,7 +72,7 @@ func (m *Marks) diff(entered, left, held, visible []uint32) (_, _ []uint32, dist
 	lost := 0
 	for _, id := range gone {
 		gone[lost] = id
-		lost += bit(m.find(id).stamp == missing)
+		lost += bit(set.find(id).stamp == missing)
 	}
 	// An id that seems fresh may instead repeat one that was stripped.
 	if m.overlap(came[:fresh], held) {
@@ -86,12 +90,12 @@ func (m *Marks) overlap(fresh, held []uint32) bool {
 		}
 		return false
 	}
-	present, _ := m.begin(4 * len(fresh))
+	set, present, _ := m.begin(4 * len(fresh))
 	for _, id := range fresh {
-		*m.find(id) = mark{id, present}
+		*set.find(id) = mark{id, present}
 	}
 	for _, id := range held {
-		if m.find(id).stamp == present {
+		if set.find(id).stamp == present {
 			return true
 		}
 	}
@@ -100,15 +104,15 @@ func (m *Marks) overlap(fresh, held []uint32) bool {
 
 // admitted returns the first occurrence of each of ids that is in a or b.
 func (m *Marks) admitted(ids, a, b []uint32) []uint32 {
-	allowed, taken := m.begin(len(a) + len(b))
+	set, allowed, taken := m.begin(len(a) + len(b))
 	for _, list := range [][]uint32{a, b} {
 		for _, id := range list {
-			*m.find(id) = mark{id, allowed}
+			*set.find(id) = mark{id, allowed}
 		}
 	}
 	m.list = m.list[:0]
 	for _, id := range ids {
-		if e := m.find(id); e.stamp == allowed {
+		if e := set.find(id); e.stamp == allowed {
 			m.list, e.stamp = append(m.list, id), taken
 		}
 	}

@@ -35,7 +35,12 @@ func (v *View) Remove(id uint32) bool {
 
 // Grow makes room for n more ids, so that gaining them does not allocate. It
 // panics if n is negative.
-func (v *View) Grow(n int) { v.ids = slices.Grow(v.ids, n) }
+func (v *View) Grow(n int) {
+	if n < 0 {
+		panic("relevance: n must not be negative")
+	}
+	v.ids = slices.Grow(v.ids, n+simd.AlignSlack)
+}
 
 // Clear empties the view and keeps its memory.
 func (v *View) Clear() { v.ids = v.ids[:0] }
@@ -56,7 +61,7 @@ func (v *View) Update(entered, left, visible []uint32, m *Marks) (_, _ []uint32)
 	}
 	sortIDs(entered[e:])
 	sortIDs(left[l:])
-	v.ids = resize(v.ids, len(visible))
+	v.ids = resize(v.ids, len(visible)+simd.AlignSlack)[:len(visible)]
 	copy(v.ids, visible)
 	return entered, left
 }
@@ -68,8 +73,15 @@ func (v *View) UpdateTiered(entered, left, inner, outer []uint32, m *Marks) (_, 
 	return v.Update(entered, left, m.admitted(outer, v.ids, inner), m)
 }
 
+// sortIDs spares the usual two or three ids the set-up of a general sort.
 func sortIDs(ids []uint32) {
-	if len(ids) > 1 {
+	if len(ids) > 6 {
 		slices.Sort(ids)
+		return
+	}
+	for end := len(ids); end > 1; end-- {
+		for i := 1; i < end; i++ {
+			ids[i-1], ids[i] = min(ids[i-1], ids[i]), max(ids[i-1], ids[i])
+		}
 	}
 }

@@ -3,6 +3,10 @@ package simd
 // lookahead is how far past a mismatch Align searches to regain step.
 const lookahead = 8
 
+// AlignSlack is the spare capacity that both lists need for [Align] to use
+// vectors. It is read, but never affects the result.
+const AlignSlack = 32
+
 // alignment is a walk's progress: positions in the two lists, and the counts of
 // ids set aside from each.
 type alignment struct{ before, after, gone, came int }
@@ -16,6 +20,9 @@ func Align(gone, came, before, after []uint32) (_, _ []uint32) {
 	gone, came = gone[:len(before)], came[:len(after)]
 	var at alignment
 	align(&at, gone, came, before, after)
+	if at.before == len(before) && at.after == len(after) {
+		return gone[:at.gone], came[:at.came]
+	}
 	return gone[:at.gone+copy(gone[at.gone:], before[at.before:])], came[:at.came+copy(came[at.came:], after[at.after:])]
 }
 

@@ -31,3 +31,9 @@ func alignAVX2(at *alignment, gone, came, before, after []uint32)
 
 //go:noescape
 func containsAVX2(ids []uint32, id uint32) (found bool)
+
+//go:noescape
+func slotsAVX2(out []uint32, points []Point, l Lattice, lo, size Cell) (inside bool)
+
+//go:noescape
+func fetchAVX2(c *Columns, points []Point) (n int)

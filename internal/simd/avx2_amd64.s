@@ -353,8 +353,18 @@ more:
 	VZEROUPPER
 	RET
 
+// EQUAL sets mask to the lanes in which the two lists agree, offset bytes on.
+#define EQUAL(offset, mask) \
+	VMOVDQU   offset(SI), Y0     \
+	VPCMPEQD  offset(DI), Y0, Y0 \
+	VMOVMSKPS Y0, mask
+
 // func alignAVX2(at *alignment, gone, came, before, after []uint32)
-// It starts from the beginning, and stops when a list has under 16 ids left.
+// It starts from the beginning, and stops once it is within lookahead of an
+// end. It reads up to AlignSlack ids past each list, to no effect.
+//
+// A step skips up to 32 equal ids and sets aside at most one. Edits fall at
+// random, so the step does this without branching on them.
 TEXT ·alignAVX2(SB), NOSPLIT, $0-104
 	MOVQ before_base+56(FP), SI
 	MOVQ after_base+80(FP), DI
@@ -362,55 +372,70 @@ TEXT ·alignAVX2(SB), NOSPLIT, $0-104
 	MOVQ after_len+88(FP), R11
 	MOVQ gone_base+8(FP), R8
 	MOVQ came_base+32(FP), R9
-	SUBQ $16, R10
-	SUBQ $16, R11
-	XORQ AX, AX                 // position in before
-	XORQ BX, BX                 // position in after
-	XORQ R12, R12               // ids gone
-	XORQ R13, R13               // ids come
-	JMP  more
+	LEAQ (-4*const_lookahead)(SI)(R10*4), R10
+	LEAQ (-4*const_lookahead)(DI)(R11*4), R11
 
-same:
-	ADDQ $8, AX
-	ADDQ $8, BX
+	// The older list is usually cold, and the steps would miss on it one by one.
+	MOVQ SI, AX
 
-more:
-	CMPQ      AX, R10
-	JGT       done
-	CMPQ      BX, R11
-	JGT       done
-	VMOVDQU   (SI)(AX*4), Y0
-	VPCMPEQD  (DI)(BX*4), Y0, Y0
-	VMOVMSKPS Y0, CX
-	XORL      $0xff, CX
-	JZ        same
-	BSFL      CX, CX
-	ADDQ      CX, AX
-	ADDQ      CX, BX
+warm:
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       $128, AX
+	CMPQ       AX, R10
+	JLO        warm
 
-	// Write both ids, and keep one without a branch, since either is as likely.
-	MOVL  (SI)(AX*4), CX
-	MOVL  (DI)(BX*4), DX
-	MOVL  CX, (R8)(R12*4)
-	MOVL  DX, (R9)(R13*4)
-	XORL  4(DI)(BX*4), CX // zero if after has one extra
-	XORL  4(SI)(AX*4), DX // zero if before has one extra
+step:
+	EQUAL(0, AX)
+	EQUAL(32, BX)
+	EQUAL(64, CX)
+	EQUAL(96, DX)
+	SHLL $8, BX
+	SHLL $16, CX
+	SHLL $24, DX
+	ORL  BX, AX
+	ORL  DX, CX
+	LEAQ 1(AX)(CX*1), AX // the carry stops at the first mismatch
+	BSFQ AX, AX
+	LEAQ (SI)(AX*4), SI
+	LEAQ (DI)(AX*4), DI
+	CMPQ SI, R10
+	JHI  done
+	CMPQ DI, R11
+	JHI  done
+
+	MOVL  (SI), AX
+	MOVL  (DI), BX
+	MOVL  AX, (R8)
+	MOVL  BX, (R9)
+	MOVL  4(SI), DX
+	MOVL  4(DI), CX
+	XORL  BX, DX    // zero if before has one extra
+	XORL  AX, CX    // zero if after has one extra
+	XORL  AX, BX
+	NEGL  BX
+	SBBQ  BX, BX
+	ANDL  $4, BX    // the bytes to set aside: none, if the ids are equal
 	IMULQ DX, CX
 	TESTQ CX, CX
+	CMOVQNE BX, CX
+	TESTL CX, CX
 	JNZ   search
 
 keep:
-	CMPL DX, $1    // carry if the id from before is gone
-	SBBQ DX, DX
-	SUBQ DX, AX
-	SUBQ DX, R12
-	LEAQ 1(BX)(DX*1), BX
-	LEAQ 1(R13)(DX*1), R13
-	JMP  more
+	XORL    AX, AX
+	TESTL   DX, DX
+	CMOVLEQ BX, AX
+	SUBQ    AX, BX
+	ADDQ    AX, SI
+	ADDQ    AX, R8
+	ADDQ    BX, DI
+	ADDQ    BX, R9
+	JMP     step
 
 search:
-	VPBROADCASTD (DI)(BX*4), Y0
-	VPCMPEQD     (SI)(AX*4), Y0, Y0
+	VPBROADCASTD (DI), Y0
+	VPCMPEQD     (SI), Y0, Y0
 	XORL         DX, DX
 	VTESTPS      Y0, Y0
 	SETEQ        DX
@@ -418,10 +443,18 @@ search:
 
 done:
 	MOVQ at+0(FP), CX
-	MOVQ AX, alignment_before(CX)
-	MOVQ BX, alignment_after(CX)
-	MOVQ R12, alignment_gone(CX)
-	MOVQ R13, alignment_came(CX)
+	SUBQ before_base+56(FP), SI
+	SUBQ after_base+80(FP), DI
+	SUBQ gone_base+8(FP), R8
+	SUBQ came_base+32(FP), R9
+	SHRQ $2, SI
+	SHRQ $2, DI
+	SHRQ $2, R8
+	SHRQ $2, R9
+	MOVQ SI, alignment_before(CX)
+	MOVQ DI, alignment_after(CX)
+	MOVQ R8, alignment_gone(CX)
+	MOVQ R9, alignment_came(CX)
 	VZEROUPPER
 	RET
 
@@ -455,4 +488,96 @@ loop:
 	VTESTPS Y1, Y1
 	SETNE   found+32(FP)
 	VZEROUPPER
+	RET
+
+// func slotsAVX2(out []uint32, points []Point, l Lattice, lo, size Cell) (inside bool)
+// len(points) is a positive multiple of four.
+TEXT ·slotsAVX2(SB), NOSPLIT, $0-81
+	MOVQ         out_base+0(FP), DI
+	MOVQ         points_base+24(FP), SI
+	MOVQ         points_len+32(FP), CX
+	LEAQ         l+48(FP), AX
+	VPBROADCASTQ Lattice_X(AX), Y0
+	VBROADCASTSS Lattice_Width(AX), Y1
+	VPMOVZXBD    coordinates<>(SB), Y2
+	LEAQ         lo+60(FP), AX
+	VPBROADCASTQ (AX), Y3
+	LEAQ         size+68(FP), AX
+	VPBROADCASTQ (AX), Y4
+	VMOVDQU      lanes<>(SB), Y6
+	VPADDD       Y6, Y6, Y6            // the even lanes
+	VPXOR        X5, X5, X5            // the greatest offsets from lo, unsigned
+
+loop:
+	VPERMPS    (SI), Y2, Y7
+	VPERMPS    16(SI), Y2, Y8
+	VBLENDPS   $0xc0, Y8, Y7, Y7
+	VSUBPS     Y0, Y7, Y7
+	VDIVPS     Y1, Y7, Y7
+	VROUNDPS   $9, Y7, Y7
+	VCVTTPS2DQ Y7, Y7            // -2^31 if NaN or out of range
+	VPSUBD     Y3, Y7, Y7
+	VPMAXUD    Y7, Y5, Y5
+	VPSRLQ     $32, Y7, Y8
+	VPMULUDQ   Y4, Y8, Y8
+	VPADDD     Y8, Y7, Y7
+	VPERMD     Y7, Y6, Y7
+	VMOVDQU    X7, (DI)
+	ADDQ       $(4*Point__size), SI
+	ADDQ       $16, DI
+	SUBQ       $4, CX
+	JNZ        loop
+
+	VPMAXUD  Y5, Y4, Y4
+	VPCMPEQD Y5, Y4, Y4
+	VTESTPS  Y4, Y4
+	SETEQ    inside+80(FP)
+	VZEROUPPER
+	RET
+
+// POINT loads the point whose number is offset bytes into the ids, and four
+// bytes more. It gives up at a number out of range.
+#define POINT(offset, x) \
+	MOVL    offset(DI)(AX*4), DX \
+	CMPQ    DX, BX               \
+	JHS     done                 \
+	LEAQ    (DX)(DX*2), DX       \
+	VMOVUPS (SI)(DX*4), x
+
+// func fetchAVX2(c *Columns, points []Point) (n int)
+// It takes whole groups of four.
+TEXT ·fetchAVX2(SB), NOSPLIT, $0-40
+	MOVQ c+0(FP), AX
+	MOVQ Columns_IDs(AX), DI
+	MOVQ (Columns_IDs+8)(AX), CX
+	MOVQ Columns_X(AX), R8
+	MOVQ Columns_Z(AX), R9
+	MOVQ points_base+8(FP), SI
+	MOVQ points_len+16(FP), BX
+	XORQ AX, AX
+	JMP  more
+
+loop:
+	POINT(0, X0)
+	POINT(4, X1)
+	POINT(8, X2)
+	POINT(12, X3)
+	VUNPCKLPS X1, X0, X4
+	VUNPCKLPS X3, X2, X5
+	VUNPCKHPS X1, X0, X0
+	VUNPCKHPS X3, X2, X2
+	VUNPCKLPD X5, X4, X1
+	VUNPCKHPD X5, X4, X3
+	VUNPCKLPD X2, X0, X0
+	VMOVUPS   X1, (R8)(AX*4)
+	VMOVUPS   X3, (R9)(AX*4)
+	VMOVUPS   X0, (DI)(AX*4)
+	ADDQ      $4, AX
+
+more:
+	SUBQ $4, CX
+	JGE  loop
+
+done:
+	MOVQ AX, n+32(FP)
 	RET

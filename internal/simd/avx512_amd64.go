@@ -25,3 +25,6 @@ func cellsAVX512(out []Cell, points []Point, l Lattice) (lo, hi Cell)
 
 //go:noescape
 func addFiniteAVX512(sums, amounts []float32) (n int)
+
+//go:noescape
+func slotsAVX512(out []uint32, points []Point, l Lattice, lo, size Cell) (inside bool)

@@ -356,3 +356,42 @@ more:
 	JGT   block
 	VZEROUPPER
 	RET
+
+// func slotsAVX512(out []uint32, points []Point, l Lattice, lo, size Cell) (inside bool)
+// len(points) is a positive multiple of eight.
+TEXT ·slotsAVX512(SB), NOSPLIT, $0-81
+	MOVQ         out_base+0(FP), DI
+	MOVQ         points_base+24(FP), SI
+	MOVQ         points_len+32(FP), CX
+	LEAQ         l+48(FP), AX
+	VPBROADCASTQ Lattice_X(AX), Z0
+	VBROADCASTSS Lattice_Width(AX), Z1
+	VPMOVZXBD    coordinates<>(SB), Z2
+	LEAQ         lo+60(FP), AX
+	VPBROADCASTQ (AX), Z3
+	LEAQ         size+68(FP), AX
+	VPBROADCASTQ (AX), Z4
+	VPXOR        X5, X5, X5            // the greatest offsets from lo, unsigned
+
+loop:
+	VMOVUPS          (SI), Z7
+	VPERMT2PS        32(SI), Z2, Z7
+	VSUBPS           Z0, Z7, Z7
+	VDIVPS           Z1, Z7, Z7
+	VCVTPS2DQ.RD_SAE Z7, Z7         // -2^31 if NaN or out of range
+	VPSUBD           Z3, Z7, Z7
+	VPMAXUD          Z7, Z5, Z5
+	VPSRLQ           $32, Z7, Z8
+	VPMULUDQ         Z4, Z8, Z8
+	VPADDD           Z8, Z7, Z7
+	VPMOVQD          Z7, (DI)
+	ADDQ             $(8*Point__size), SI
+	ADDQ             $32, DI
+	SUBQ             $8, CX
+	JNZ              loop
+
+	VPCMPUD  $5, Z4, Z5, K2 // >=
+	KORTESTW K2, K2
+	SETEQ    inside+80(FP)
+	VZEROUPPER
+	RET

@@ -122,11 +122,16 @@ func outranked(counts []uint32, values []float32) {
 	}
 }
 
-// align leaves the ends of the lists to Go. Runs between edits are short, so
-// AVX-512 machines use the AVX2 kernel too.
+// align leaves the ends of the lists to Go. It is bound by latency, not width,
+// so AVX-512 machines use the AVX2 kernel too, as for contains and fetch.
 func align(at *alignment, gone, came, before, after []uint32) {
-	if level != Pure {
+	if level != Pure && min(len(before), len(after)) > lookahead &&
+		min(cap(before)-len(before), cap(after)-len(after)) >= AlignSlack {
 		alignAVX2(at, gone, came, before, after)
+		if over := max(at.before-len(before), at.after-len(after)); over >= 0 {
+			at.before, at.after = at.before-over, at.after-over
+			return
+		}
 	}
 	alignGo(at, gone, came, before, after)
 }
@@ -136,4 +141,26 @@ func contains(ids []uint32, id uint32) bool {
 		return containsGo(ids, id)
 	}
 	return containsAVX2(ids, id)
+}
+
+func slots(out []uint32, points []Point, l Lattice, lo, size Cell) bool {
+	n := len(points) &^ 7
+	if level == Pure || n == 0 {
+		return slotsGo(out, points, l, lo, size)
+	}
+	if !slotsGo(out[n:], points[n:], l, lo, size) {
+		return false
+	}
+	if level == AVX512 {
+		return slotsAVX512(out, points[:n], l, lo, size)
+	}
+	return slotsAVX2(out, points[:n], l, lo, size)
+}
+
+func fetch(c *Columns, points []Point) {
+	n := 0
+	if level != Pure && cap(points) > len(points) {
+		n = fetchAVX2(c, points)
+	}
+	fetchGo(c, points, n)
 }

@@ -43,3 +43,11 @@ func align(at *alignment, gone, came, before, after []uint32) {
 func contains(ids []uint32, id uint32) bool {
 	return containsGo(ids, id)
 }
+
+func slots(out []uint32, points []Point, l Lattice, lo, size Cell) bool {
+	return slotsGo(out, points, l, lo, size)
+}
+
+func fetch(c *Columns, points []Point) {
+	fetchGo(c, points, 0)
+}

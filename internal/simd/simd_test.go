@@ -64,7 +64,7 @@ func (c trial) bar() float32 {
 // fill returns a slice at the trial's alignment. Live values lie on both sides
 // of it, so a kernel that reads too far gets a different answer.
 func fill[T any](c trial, next func() T) []T {
-	s := make([]T, c.offset+c.n+Slack)
+	s := make([]T, c.offset+c.n+AlignSlack)
 	for i := range s {
 		s[i] = next()
 	}
@@ -227,6 +227,13 @@ func TestAlignMatchesPureGo(t *testing.T) {
 			from := c.IntN(len(after))
 			after = slices.Delete(after, from, min(from+c.IntN(3), len(after)))
 		}
+		// Past the end of after lies either what lies past before, or noise.
+		beyond := before[c.n : c.n+AlignSlack]
+		if c.IntN(2) == 0 {
+			beyond = slices.Concat(fill(c, id), beyond)
+		}
+		after = append(after, beyond...)[:len(after)]
+
 		var at alignment
 		wantGone, wantCame := make([]uint32, len(before)), make([]uint32, len(after))
 		alignGo(&at, wantGone, wantCame, before, after)
@@ -253,6 +260,61 @@ func TestContainsFindsExactlyItsIDs(t *testing.T) {
 			if Contains(ids, id) != slices.Contains(ids, id) {
 				t.Fatalf("wrong about %d in %v", id, ids)
 			}
+		}
+	})
+}
+
+func TestSlotsMatchesCells(t *testing.T) {
+	inside, outside := 0, 0
+	eachTrial(t, func(t *testing.T, c trial) {
+		points := fill(c, func() Point { return Point{c.float(), c.float(), c.Uint32()} })
+		for _, l := range []Lattice{{0, 0, 1}, {-6.5, -7, 0.3}, {c.float(), c.float(), c.float()}} {
+			cells := make([]Cell, c.n)
+			least, greatest := cellsGo(cells, points, l)
+			// The box fits exactly, or misses by one cell on one side.
+			var off [8]int32
+			off[c.IntN(8)] = 1
+			lo := Cell{min(max(least.X, -99)+off[0], 99), min(max(least.Z, -99)+off[1], 99)}
+			size := Cell{max(min(greatest.X, 99)-lo.X+1-off[2], 1), max(min(greatest.Z, 99)-lo.Z+1-off[3], 1)}
+			want := []uint32{}
+			for _, cell := range cells {
+				if x, z := cell.X-lo.X, cell.Z-lo.Z; x >= 0 && x < size.X && z >= 0 && z < size.Z {
+					want = append(want, uint32(z*size.X+x))
+				}
+			}
+			got, intact := fenced(t, c, c.n, uint32(7))
+			require.Equal(t, len(want) == c.n, Slots(got, points, l, lo, size))
+			if len(want) == c.n {
+				require.Equal(t, want, got)
+			}
+			intact()
+			inside, outside = inside+bit(len(want) == c.n), outside+bit(len(want) < c.n)
+		}
+	})
+	require.Positive(t, inside)
+	require.Positive(t, outside)
+	require.False(t, Slots([]uint32{0}, []Point{{X: exactCells}}, Lattice{0, 0, 1}, Cell{exactCells, 0}, Cell{1, 1}))
+}
+
+func TestFetchMatchesPureGo(t *testing.T) {
+	eachTrial(t, func(t *testing.T, c trial) {
+		points := fill(c, func() Point { return Point{c.float(), c.float(), c.Uint32()} })
+		order := fill(c, func() uint32 { return c.Uint32N(uint32(max(c.n, 1))) })
+		want := Columns{slices.Clone(order), make([]float32, c.n), make([]float32, c.n)}
+		fetchGo(&want, points, 0)
+
+		ids, idsIntact := fenced(t, c, c.n, uint32(7))
+		xs, xsIntact := fenced(t, c, c.n, float32(7))
+		zs, zsIntact := fenced(t, c, c.n, float32(7))
+		copy(ids, order)
+		Fetch(&Columns{ids, xs, zs}, points)
+		require.Equal(t, [][]uint32{want.IDs, bitsOf(want.X), bitsOf(want.Z)}, [][]uint32{ids, bitsOf(xs), bitsOf(zs)})
+		idsIntact()
+		xsIntact()
+		zsIntact()
+		if c.n > 0 {
+			order[c.IntN(c.n)] = uint32(c.n)
+			require.Panics(t, func() { Fetch(&Columns{order, xs, zs}, points) })
 		}
 	})
 }
