@@ -1,0 +1,169 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/earshot-go/earshot/replicate"
+)
+
+const usage = `Usage: replay [flags] [file]
+
+Streams a movement file to many clients over simulated links, reports bandwidth
+and CPU, and checks every client against brute force.
+
+The file is a table with the columns time (seconds or a timestamp), id, x, y and
+optionally z (height). Give - to read standard input, or nothing for a built-in crowd.
+
+`
+
+const maxViewers = 16384
+
+type options struct {
+	file, svg               string
+	viewers, budget, mtu    int
+	overhead                int
+	radius, rate, precision float64
+	latency, jitter, settle time.Duration
+	loss, dup               percent
+	seed                    uint64
+	json                    bool
+}
+
+// parseOptions takes flags before and after the file, and writes help if asked.
+func parseOptions(args []string, help io.Writer) (options, error) {
+	o := options{latency: 50 * time.Millisecond, settle: 5 * time.Second}
+	set := flag.NewFlagSet("replay", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	set.IntVar(&o.viewers, "viewers", 50, "`number` of clients; each rides one entity")
+	set.Float64Var(&o.radius, "radius", 20, "`distance` that a viewer sees, in the file's units")
+	set.Float64Var(&o.rate, "rate", 30, "`ticks` a second")
+	set.Float64Var(&o.precision, "precision", 0.01, "`step` to which positions are rounded, in the file's units")
+	set.IntVar(&o.budget, "budget", 256000, "`bits` a second for each viewer; 0 for no limit")
+	set.IntVar(&o.mtu, "mtu", 1200, "largest packet, in `bytes`")
+	set.IntVar(&o.overhead, "overhead", 0, "`bytes` that the transport adds to a packet, such as 28 for UDP over IPv4")
+	set.Var((*duration)(&o.latency), "latency", "`delay` one way")
+	set.Var((*duration)(&o.jitter), "jitter", "greatest extra `delay`, which reorders packets")
+	set.Var(&o.loss, "loss", "`percent` of packets lost, each way")
+	set.Var(&o.dup, "dup", "`percent` of packets duplicated, each way")
+	set.Var((*duration)(&o.settle), "settle", "`time` for which the world stands still before the check")
+	set.Uint64Var(&o.seed, "seed", 1, "`number` that seeds the links and the built-in crowd")
+	set.BoolVar(&o.json, "json", false, "print one JSON object instead of the table")
+	set.StringVar(&o.svg, "svg", "", "draw one viewer's picture and bandwidth into this `file`")
+
+	var files []string
+	for {
+		if err := set.Parse(args); errors.Is(err, flag.ErrHelp) {
+			fmt.Fprint(help, usage)
+			set.SetOutput(help)
+			set.PrintDefaults()
+			return o, err
+		} else if err != nil {
+			return o, fmt.Errorf("%w (-help lists the flags)", err)
+		}
+		if set.NArg() == 0 {
+			break
+		}
+		o.file, args = set.Arg(0), set.Args()[1:]
+		if files = append(files, o.file); o.file == "" {
+			return o, errors.New("the file's name is empty")
+		}
+	}
+	if len(files) > 1 {
+		return o, fmt.Errorf("give one movement file, not %d: %q", len(files), files)
+	}
+	return o, cmp.Or(
+		within("viewers", o.viewers, 1, maxViewers),
+		within("radius", o.radius, 0, math.Inf(1)),
+		within("rate", o.rate, 1, 1000),
+		within("precision", o.precision, 1e-9, 1e9),
+		within("budget", o.budget, 0, math.MaxInt32),
+		within("mtu", o.mtu, 1, replicate.MaxPacket),
+		within("overhead", o.overhead, 0, o.mtu),
+		within("latency", o.latency, 0, time.Minute),
+		within("jitter", o.jitter, 0, time.Minute),
+		within("loss", o.loss, 0, 100),
+		within("dup", o.dup, 0, 100),
+		within("settle", o.settle, 0, time.Hour),
+		o.checkSVG())
+}
+
+func within[T cmp.Ordered](name string, v, lo, hi T) error {
+	if v >= lo && v <= hi {
+		return nil
+	}
+	return fmt.Errorf("-%s is %v, but must be from %v to %v", name, v, lo, hi)
+}
+
+// checkSVG refuses a bad path before the run, and keeps "-svg log.csv" from
+// destroying a log.
+func (o options) checkSVG() error {
+	if o.svg == "" {
+		return nil
+	}
+	if dir, err := os.Stat(filepath.Dir(o.svg)); err != nil || !dir.IsDir() {
+		return fmt.Errorf("-svg %s: there is no folder %s", o.svg, filepath.Dir(o.svg))
+	}
+	old, err := os.Stat(o.svg)
+	input, _ := os.Stat(o.file)
+	switch {
+	case strings.HasPrefix(o.svg, "-"), err == nil && old.IsDir():
+		return fmt.Errorf("-svg %s: name the file to write, such as view.svg", o.svg)
+	case err == nil && old.Size() > 0 && (!strings.EqualFold(filepath.Ext(o.svg), ".svg") || os.SameFile(old, input)):
+		return fmt.Errorf("-svg %s would overwrite a file that is not a picture: name another, such as view.svg", o.svg)
+	}
+	return nil
+}
+
+// source names the input.
+func (o options) source() string {
+	switch o.file {
+	case "":
+		return "built-in crowd"
+	case "-":
+		return "standard input"
+	}
+	return o.file
+}
+
+// link describes the simulated network.
+func (o options) link() string {
+	return fmt.Sprintf("%v each way, %v jitter, %v loss, %v duplicated", o.latency, o.jitter, o.loss, o.dup)
+}
+
+// percent is a flag that may end in a per cent sign.
+type percent float64
+
+func (p percent) String() string { return strconv.FormatFloat(float64(p), 'g', -1, 64) + "%" }
+
+func (p *percent) Set(s string) error {
+	v, err := strconv.ParseFloat(strings.TrimSuffix(s, "%"), 64)
+	if err != nil {
+		return errors.New("want a percentage, such as 10 or 2.5")
+	}
+	*p = percent(v)
+	return nil
+}
+
+// duration is a flag whose error says what a duration looks like.
+type duration time.Duration
+
+func (d *duration) String() string { return time.Duration(*d).String() }
+
+func (d *duration) Set(s string) error {
+	v, err := time.ParseDuration(s)
+	if err != nil {
+		return errors.New("want a time with its unit, such as 50ms or 5s")
+	}
+	*d = duration(v)
+	return nil
+}
