@@ -1,0 +1,87 @@
+package client
+
+import "github.com/earshot-go/earshot/examples/arena/game"
+
+// Scene is everything that the page draws in one frame.
+type Scene struct {
+	// Me is nil until the player has arrived, and then the rest is empty too.
+	Me *Self `json:"me"`
+	game.Picture
+	Party     []Member        `json:"party"`
+	Standings []game.Standing `json:"standings"`
+	Crowds    []Crowd         `json:"crowds"`
+	Effects   []Effect        `json:"effects"`
+
+	// Stepped says that the controls were read, which happens once a tick.
+	Stepped     bool   `json:"stepped"`
+	Entities    int    `json:"entities"`
+	RenderDelay int64  `json:"renderDelay"` // milliseconds
+	Corrections uint64 `json:"corrections"`
+}
+
+// Self is the predicted player, with what only its owner knows.
+type Self struct {
+	game.Figure
+	Health   int `json:"health"`
+	Ammo     int `json:"ammo"`
+	Cooldown int `json:"cooldown"`
+}
+
+// Member is a player in this one's party, who is known at any distance.
+type Member struct {
+	game.Figure
+	Health int  `json:"health"`
+	Near   bool `json:"near"`
+}
+
+// Crowd stands for moths beyond the view.
+type Crowd struct {
+	X     float32 `json:"x"`
+	Z     float32 `json:"z"`
+	Count int     `json:"count"`
+}
+
+func (c *Client) scene() Scene {
+	me, ok := c.predictor.Render()
+	if !ok {
+		return Scene{}
+	}
+	// The prediction moves once a tick, and the screen is faster than that.
+	behind := 1 - c.steps.Alpha()
+	me.X, me.Z = me.X-c.strideX*behind, me.Z-c.strideZ*behind
+
+	stats := c.replica.Stats()
+	scene := Scene{
+		Me:          &Self{me.Figure(), me.Health, me.Ammo, me.Cooldown},
+		Effects:     c.effects,
+		Entities:    stats.Entities,
+		RenderDelay: stats.RenderDelay.Milliseconds(),
+		Corrections: c.predictor.Stats().Corrections,
+	}
+	for key, p := range c.schema.Players.Drawn(c.replica) {
+		if p.Seat == me.Seat {
+			p = me
+		}
+		sighting, _ := c.replica.Sighting(key)
+		near := sighting.Reason.IsNear() || p.Seat == me.Seat
+		if sighting.Grouped {
+			scene.Party = append(scene.Party, Member{p.Figure(), p.Health, near})
+		}
+		if near {
+			scene.Figures = append(scene.Figures, p.Figure())
+		}
+	}
+	for _, prop := range c.schema.Props.All(c.replica) {
+		scene.Sprites = append(scene.Sprites, prop.Sprite())
+	}
+	for _, moth := range c.schema.Moths.Drawn(c.replica) {
+		scene.Sprites = append(scene.Sprites, moth.Sprite())
+	}
+	for _, standing := range c.schema.Standings.All(c.replica) {
+		scene.Standings = append(scene.Standings, standing)
+	}
+	for _, crowd := range c.replica.Crowds() {
+		scene.Crowds = append(scene.Crowds, Crowd{crowd.X, crowd.Z, crowd.Count})
+	}
+	return scene
+}

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/earshot-go/earshot/examples/arena/server"
+)
+
+// patience is how long any one condition may take, on the slowest machine.
+const patience = 2 * time.Minute
+
+// startArena runs the command on a free port, and returns the URL that it prints.
+func startArena(t *testing.T, cfg server.Config) string {
+	t.Helper()
+	output, out := io.Pipe()
+	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
+	running.Go(func() {
+		defer out.Close()
+		assert.NoError(t, run(t.Context(), "127.0.0.1:0", cfg, out))
+	})
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if url, ok := strings.CutPrefix(lines.Text(), "Play at "); ok {
+			return url
+		}
+	}
+	require.FailNow(t, "the arena did not start")
+	return ""
+}
+
+func findBrowser(t *testing.T) string {
+	t.Helper()
+	if path := os.Getenv("CHROMIUM"); path != "" {
+		return path
+	}
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	const missing = "no browser: put chromium on PATH, or name one in CHROMIUM"
+	if os.Getenv("CI") == "true" {
+		t.Fatal(missing)
+	}
+	t.Skip(missing)
+	return ""
+}
+
+// startBrowser starts Chromium with an empty profile, and with its own networking off.
+func startBrowser(t *testing.T) context.Context {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(findBrowser(t)),
+		chromedp.StartTimeout(patience),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)
+	for _, name := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
+		options = append(options, chromedp.Flag(name, true))
+	}
+	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	require.NoError(t, chromedp.Do(ctx))
+	return ctx
+}
+
+// page is one window on the game. Any exception in it fails the test.
+type page struct {
+	t    *testing.T
+	ctx  context.Context
+	seat int
+}
+
+func openPage(t *testing.T, browser context.Context, url string) *page {
+	t.Helper()
+	ctx, cancel := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
+	require.NoError(t, chromedp.Do(ctx))
+	var watching sync.WaitGroup
+	t.Cleanup(watching.Wait)
+	t.Cleanup(cancel)
+	messages := chromedp.Console(ctx)
+	watching.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			t.Errorf("the page's console says: %v", message)
+		}
+	})
+	p := &page{t: t, ctx: ctx}
+	p.do(chromedp.EmulateViewport(1280, 760), chromedp.Navigate(url))
+	p.seat = found[int](p, `globalThis.arena?.scene?.me?.seat`)
+	return p
+}
+
+func (p *page) reload() {
+	p.t.Helper()
+	p.do(chromedp.Evaluate[chromedp.Void](`globalThis.stale = true`), chromedp.Reload())
+	p.await(`!globalThis.stale && globalThis.arena?.scene?.me`)
+}
+
+func (p *page) do(actions ...chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	require.NoError(p.t, chromedp.Do(ctx, actions...))
+}
+
+func evaluate[T any](p *page, script string) T {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
+	require.NoError(p.t, err, script)
+	return value
+}
+
+// until calls done once a frame, until it reports true.
+func (p *page) until(what string, done func() bool) {
+	p.t.Helper()
+	for deadline := time.Now().Add(patience); !done(); {
+		if time.Now().After(deadline) {
+			require.FailNow(p.t, "gave up waiting until "+what, evaluate[string](p, `document.body.innerText`))
+		}
+		evaluate[float64](p, `new Promise(requestAnimationFrame)`)
+	}
+}
+
+// found waits until a script has a value, and returns it.
+func found[T any](p *page, script string) T {
+	p.t.Helper()
+	var value *T
+	p.until(script, func() bool {
+		value = evaluate[*T](p, script)
+		return value != nil
+	})
+	return *value
+}
+
+// await waits until a script is true.
+func (p *page) await(format string, args ...any) {
+	p.t.Helper()
+	found[bool](p, "("+fmt.Sprintf(format, args...)+") ? true : null")
+}
+
+// set changes one of the page's inputs.
+func (p *page) set(id, value string) {
+	p.t.Helper()
+	evaluate[bool](p, fmt.Sprintf(`Object.assign(document.getElementById(%q), {value: %q}).dispatchEvent(new Event("input", {bubbles: true}))`, id, value))
+}
+
+// tap presses and releases a key.
+func (p *page) tap(code string) {
+	p.t.Helper()
+	for _, kind := range []input.DispatchKeyEventType{input.DispatchKeyEventTypeKeyDown, input.DispatchKeyEventTypeKeyUp} {
+		_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
+		require.NoError(p.t, err)
+	}
+}

@@ -1,0 +1,79 @@
+//go:build js && wasm
+
+// Command wasm gives the page the arena's client. It calls the page's arenaReady
+// with the client's functions and the game's constants.
+package main
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"syscall/js"
+	"time"
+
+	"github.com/earshot-go/earshot/examples/arena/client"
+	"github.com/earshot-go/earshot/examples/arena/game"
+)
+
+func main() {
+	page := js.Global()
+	c, err := client.New(rand.Uint64(), func(packet []byte) {
+		array := page.Get("Uint8Array").New(len(packet))
+		js.CopyBytesToJS(array, packet)
+		page.Call("arenaSend", array)
+	})
+	check(err)
+
+	page.Call("arenaReady", map[string]any{
+		"receive": export(func(args []js.Value) any { // (Uint8Array, milliseconds)
+			packet := make([]byte, args[0].Length())
+			js.CopyBytesToGo(packet, args[0])
+			c.Receive(packet, millis(args[1]))
+			return nil
+		}),
+		"frame": export(func(args []js.Value) any { // (controls, milliseconds)
+			scene, err := c.Frame(controls(args[0]), millis(args[1]))
+			if err != nil {
+				return page.Get("Error").New(err.Error())
+			}
+			text, err := json.Marshal(scene)
+			check(err)
+			return string(text)
+		}),
+		"setNetwork": export(func(args []js.Value) any { // (milliseconds, percent)
+			check(c.SetNetwork(millis(args[0]), args[1].Float()))
+			return nil
+		}),
+		"reset": export(func([]js.Value) any {
+			c.Reset()
+			return nil
+		}),
+		"rules": map[string]any{
+			"edge": game.Edge, "viewRadius": game.ViewRadius, "playerRadius": game.PlayerRadius,
+			"parties": game.Parties, "maxHealth": game.MaxHealth, "damage": game.Damage,
+			"magazine": game.Magazine, "reloadTicks": game.ReloadTicks,
+			"minBudget": game.MinBudget, "maxBudget": game.MaxBudget,
+		},
+	})
+	select {} // the page calls back for as long as it is open
+}
+
+func export(f func(args []js.Value) any) js.Func {
+	return js.FuncOf(func(_ js.Value, args []js.Value) any { return f(args) })
+}
+
+func controls(v js.Value) client.Controls {
+	number := func(name string) float32 { return float32(v.Get(name).Float()) }
+	return client.Controls{
+		DX: number("dx"), DZ: number("dz"), AimX: number("aimX"), AimZ: number("aimZ"),
+		Fire: v.Get("fire").Bool(), Reload: v.Get("reload").Bool(),
+	}
+}
+
+func millis(v js.Value) time.Duration { return time.Duration(v.Float() * float64(time.Millisecond)) }
+
+// check is for errors that only a bug could cause.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

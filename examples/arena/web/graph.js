@@ -1,0 +1,72 @@
+// The bandwidth graph: the bits that the server sent in the last second, by kind.
+
+import { surface } from "./shapes.js";
+
+const SPAN = 15_000; // milliseconds
+
+// From the top of the stack down, each with the count that reaches its upper edge.
+const LAYERS = [
+  { name: "headers, events, crowds", colour: "#7f949c", top: (b) => b.total },
+  { name: "props", colour: "#3f9c70", top: (b) => b.players + b.moths + b.props },
+  { name: "moths", colour: "#e6c67f", top: (b) => b.players + b.moths },
+  { name: "players", colour: "#5ccbff", top: (b) => b.players },
+];
+
+export class Graph {
+  samples = [];
+  #second = []; // the reports of the last one
+  #stale = false;
+
+  constructor(canvas, legend, readout) {
+    Object.assign(this, { canvas, readout });
+    for (const { name, colour } of LAYERS) {
+      const item = Object.assign(document.createElement("li"), { textContent: name });
+      item.style.color = colour;
+      legend.prepend(item);
+    }
+  }
+
+  reset() {
+    this.samples = [];
+    this.#second = [];
+  }
+
+  add({ millis, bits, budget }) {
+    this.#second.push({ millis, bits });
+    while (this.#second[1]?.millis <= millis - 999) this.#second.shift();
+    if (millis - this.samples.at(-1)?.millis < 99) return;
+    const [first] = this.#second;
+    const seconds = Math.max(millis - first.millis, 1000) / 1000;
+    this.samples.push({ millis, budget, rates: LAYERS.map(({ top }) => (top(bits) - top(first.bits)) / seconds) });
+    while (this.samples[0].millis < millis - SPAN) this.samples.shift();
+    this.#stale = true;
+  }
+
+  paint() {
+    const last = this.samples.at(-1);
+    if (!this.#stale || !last) return;
+    this.#stale = false;
+    this.readout.value = `${(last.rates[0] / 1000).toFixed(1)} kbit/s`;
+
+    const { g, width, height } = surface(this.canvas);
+    const ceiling = 1.25 * Math.max(...this.samples.map(({ budget, rates }) => Math.max(budget, rates[0])));
+    const x = ({ millis }) => width * (1 - (last.millis - millis) / SPAN);
+    const y = (rate) => height * (1 - rate / ceiling);
+    const trace = (rateOf) => {
+      g.beginPath();
+      for (const sample of this.samples) g.lineTo(x(sample), y(rateOf(sample)));
+    };
+    LAYERS.forEach(({ colour }, layer) => {
+      trace(({ rates }) => rates[layer]);
+      g.lineTo(width, height);
+      g.lineTo(x(this.samples[0]), height);
+      g.fillStyle = colour;
+      g.fill();
+    });
+    trace(({ budget }) => budget);
+    g.strokeStyle = g.fillStyle = "#ff7391";
+    g.stroke();
+    Object.assign(g, { font: '11px system-ui, "Liberation Sans", sans-serif', textAlign: "right" });
+    g.fillText("budget", width - 6, y(last.budget) - 5);
+  }
+}

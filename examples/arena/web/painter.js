@@ -1,0 +1,147 @@
+// Paints the client's view, the server's truth and the map.
+
+import { nameOf } from "./hud.js";
+import {
+  MOTH, MOTH_COLOUR, NIGHT, TAU,
+  disc, drawFigure, drawGround, drawSprites, line, partyColour, ring, shade, surface,
+} from "./shapes.js";
+
+export class Painter {
+  scale = 1; // of the client's view, in pixels to the metre
+  #eye = { x: 0, z: 0 };
+  #health = 0;
+  #animations = [];
+
+  constructor(rules, view, truth, radar) {
+    Object.assign(this, { rules, view, truth, radar });
+  }
+
+  // toArena returns the place drawn at an offset from the view's centre.
+  toArena({ x, y }) {
+    return { x: this.#eye.x + x / this.scale, z: this.#eye.z + y / this.scale };
+  }
+
+  paint(scene, truth, bearing, now) {
+    this.#paintView(scene, bearing, now);
+    this.#paintTruth(scene, truth, now);
+    this.#paintRadar(scene);
+  }
+
+  // animate starts an effect. Each animation is drawn with t going from 0 to 1.
+  animate({ kind, seat, victim, x, z }, scene, now) {
+    const play = (millis, draw) => this.#animations.push({ start: now, millis, draw });
+    const figure = scene.figures.find((f) => f.seat === (kind === "shot" ? seat : victim));
+    if (kind === "pop") play(450, (g, t) => burst(g, { x, z }, 1.6 * t, MOTH_COLOUR));
+    if (!figure) return;
+    const colour = partyColour(figure.seat, this.rules);
+    if (kind === "shot") {
+      play(260, (g, t) => {
+        const tail = 0.08 + 0.6 * t;
+        line(g, figure.x + (x - figure.x) * tail, figure.z + (z - figure.z) * tail, x, z, colour, 0.2);
+        disc(g, x, z, 0.25 + 0.3 * t, "#fff");
+      });
+    }
+    if (kind === "hit") {
+      play(800, (g, t) => {
+        burst(g, figure, 1 + 1.2 * t, "#fff");
+        label(g, `−${this.rules.damage}`, figure.x + 2.2, figure.z - 2 * t, 15 / this.scale, "#fff");
+      });
+    }
+    if (kind === "kill") play(700, (g, t) => burst(g, figure, 1 + 4 * t, colour));
+  }
+
+  #paintView(scene, bearing, now) {
+    const { me } = scene;
+    const { viewRadius, playerRadius } = this.rules;
+    const { g, scale } = camera(this.view, me, viewRadius * 0.94);
+    this.#eye = me;
+    this.scale = scale;
+
+    drawGround(g, this.rules);
+    drawSprites(g, scene.sprites ?? [], now);
+    for (const figure of scene.figures) {
+      drawFigure(g, figure.seat === me.seat ? { ...figure, aim: bearing } : figure, this.rules);
+    }
+    ring(g, me.x, me.z, playerRadius, "#fff", 0.14);
+
+    if (me.health < this.#health) {
+      this.#animations.push({ start: now, millis: 350, draw: (g) => shade(g, this.#eye, 2 * playerRadius, "#ff304030") });
+    }
+    this.#health = me.health;
+    this.#animations = this.#animations.filter(({ start, millis }) => now - start < millis);
+    for (const { start, millis, draw } of this.#animations) {
+      const t = (now - start) / millis;
+      g.globalAlpha = 1 - t * t;
+      draw(g, t);
+    }
+    g.globalAlpha = 1;
+
+    for (const { seat, x, z } of scene.figures) {
+      label(g, nameOf(scene, seat), x, z - 2.1 * playerRadius, 12 / scale, partyColour(seat, this.rules));
+    }
+    // Dusk hides things as they enter and leave the view.
+    for (const inset of [1, 2, 3]) ring(g, me.x, me.z, viewRadius - inset / 2, `${NIGHT}50`, inset);
+    shade(g, me, viewRadius - 0.3, NIGHT);
+  }
+
+  #paintTruth(scene, truth, now) {
+    const eye = truth?.figures.find(({ seat }) => seat === scene.me.seat);
+    if (!eye) return void surface(this.truth);
+    const { viewRadius, playerRadius } = this.rules;
+    const { clientWidth: width, clientHeight: height } = this.truth;
+    // The truth extends 12 m beyond the view, which the longer side must not exceed.
+    const reach = Math.min(viewRadius + 2, ((viewRadius + 10) * Math.min(width, height)) / Math.max(width, height));
+    const { g, scale } = camera(this.truth, eye, reach);
+
+    drawGround(g, this.rules);
+    drawSprites(g, truth.sprites ?? [], now);
+    for (const figure of truth.figures) drawFigure(g, figure, this.rules);
+    shade(g, eye, viewRadius, `${NIGHT}90`);
+    ring(g, eye.x, eye.z, viewRadius, "#7be0b860", 1 / scale);
+
+    for (const [look, x, z, radius] of scene.sprites ?? []) {
+      if (look === MOTH) ring(g, x / 100, z / 100, radius / 100, "#ffffff60", 1 / scale);
+    }
+    for (const { x, z } of scene.figures) ring(g, x, z, playerRadius * 1.2, "#fff", 1.5 / scale);
+  }
+
+  #paintRadar({ me, crowds, party }) {
+    const { edge, viewRadius } = this.rules;
+    const { g, scale } = camera(this.radar, { x: 0, z: 0 }, edge);
+    disc(g, me.x, me.z, viewRadius, "#1c3d35");
+    for (const { x, z, count } of crowds ?? []) disc(g, x, z, 1.4 * Math.sqrt(count), `${MOTH_COLOUR}50`);
+    for (const { seat, x, z } of party ?? []) disc(g, x, z, 3 / scale, partyColour(seat, this.rules));
+    ring(g, me.x, me.z, 3.5 / scale, "#fff", 1.5 / scale);
+  }
+}
+
+// camera clears a canvas and centres it on the eye, with reach metres to its nearest side.
+function camera(canvas, eye, reach) {
+  const { g, width, height } = surface(canvas);
+  const scale = Math.max(Math.min(width, height), 1) / (2 * reach);
+  g.translate(width / 2, height / 2);
+  g.scale(scale, scale);
+  g.translate(-eye.x, -eye.z);
+  g.lineCap = "round";
+  return { g, scale };
+}
+
+function burst(g, { x, z }, radius, colour) {
+  for (let i = 0; i < 8; i++) {
+    const [dx, dz] = [Math.cos((i * TAU) / 8), Math.sin((i * TAU) / 8)];
+    line(g, x + dx * radius, z + dz * radius, x + dx * (radius + 0.4), z + dz * (radius + 0.4), colour, 0.14);
+  }
+}
+
+function label(g, text, x, z, size, colour) {
+  g.save();
+  g.translate(x, z);
+  g.scale(size / 12, size / 12);
+  Object.assign(g, {
+    font: 'bold 12px system-ui, "Liberation Sans", sans-serif', textAlign: "center",
+    lineJoin: "round", lineWidth: 3, strokeStyle: NIGHT, fillStyle: colour,
+  });
+  g.strokeText(text, 0, 0);
+  g.fillText(text, 0, 0);
+  g.restore();
+}
