@@ -7,6 +7,8 @@ require (
 	github.com/stretchr/testify v1.12.1
 )
 
+require golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5 // indirect
+
 require (
 	github.com/paulmach/orb v0.14.0
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
