@@ -29,22 +29,11 @@ func (l *ledger) add(position int, amount float32) bool {
 	return true
 }
 
-// take appends the top k positions and zeroes their scores.
-func (l *ledger) take(dst []uint32, k int, r *Ranker) []uint32 {
-	n := len(dst)
-	dst = r.AppendTop(dst, l.scores, k)
-	for _, position := range dst[n:] {
-		l.scores[position] = 0
-	}
-	return dst
-}
-
 // fill walks the whole ranking. ids names the positions, unless it is nil.
 func (l *ledger) fill(dst, ids []uint32, budget int, cost func(uint32) int, r *Ranker) []uint32 {
 	l.oversized = l.oversized[:0]
-	r.order = r.AppendTop(r.order[:0], l.scores, len(l.scores))
 	room := budget
-	for _, position := range r.order {
+	for _, position := range r.rank(l.scores, ids, len(l.scores)) {
 		id := position
 		if ids != nil {
 			id = ids[position]
@@ -112,7 +101,11 @@ func (a *Accumulator) AppendOrder(dst []uint32) []uint32 {
 
 // AppendTake appends the first k of [Accumulator.AppendOrder] and zeroes their
 // scores. It is the quick way to fill when all entities cost the same.
-func (a *Accumulator) AppendTake(dst []uint32, k int) []uint32 { return a.take(dst, k, &a.ranker) }
+func (a *Accumulator) AppendTake(dst []uint32, k int) []uint32 {
+	top := a.ranker.rank(a.scores, nil, k)
+	a.Sent(top...)
+	return append(dst, top...)
+}
 
 // AppendFill walks [Accumulator.AppendOrder], appending each index whose cost
 // fits what remains of budget and zeroing its score. It carries on past one

@@ -70,20 +70,31 @@ func (r *Ranker) shortlist(scores []float32, k int) (int, bool) {
 	return r.between(scores, b.low, inf), true
 }
 
-// appendRanked appends the top k of the n scores collected. A score's place is
-// the number that beat it, plus the number of its equals already placed.
-func (r *Ranker) appendRanked(dst []uint32, n, k int) []uint32 {
+// rankByBars orders a shortlist, and reports whether it holds a tie. A score's
+// place is the number that beat it, plus the number of its equals already placed.
+func (r *Ranker) rankByBars(scores []float32, k int) (tied, ok bool) {
+	n, ok := r.shortlist(scores, k)
+	if !ok {
+		return false, false
+	}
 	r.counts = slices.Grow(r.counts[:0], shortList+simd.Slack)
+	r.order = slices.Grow(r.order[:0], shortList)[:n]
 	simd.Outranked(r.counts, r.values[:n])
-	var equals [shortList]uint8
-	var ranked [shortList]uint32
-	positions := r.positions[:n]
-	for i, beaten := range r.counts[:n] {
-		beaten %= shortList
-		ranked[(beaten+uint32(equals[beaten]))%shortList] = positions[i]
+	order, positions, counts := (*[shortList]uint32)(r.order[:shortList]), r.positions[:n], r.counts[:n]
+	sum := 0
+	for i, beaten := range counts {
+		order[beaten%shortList] = positions[i]
+		sum += int(beaten)
+	}
+	if sum == n*(n-1)/2 { // of every pair, one beat the other
+		return false, true
+	}
+	var equals [shortList]uint32
+	for i, beaten := range counts {
+		order[beaten+equals[beaten]] = positions[i]
 		equals[beaten]++
 	}
-	return append(dst, ranked[:min(k, n)]...)
+	return true, true
 }
 
 // firstUnfitByBars is firstUnfit over the narrow band of scores where the

@@ -4,7 +4,7 @@
 //
 //   - Keep scores over a small, dense range of indices: [Accumulator].
 //   - Keep them for one viewer of a large world: [Sparse], following the view
-//     with [Sparse.Patch] and scoring with [Sparse.BumpAll].
+//     with [Sparse.Update] and scoring with [Sparse.BumpAll].
 //   - Send a fixed number of entities: [Accumulator.AppendTake].
 //   - Fit a budget whose costs are known: [Accumulator.AppendFill], and
 //     [Accumulator.Oversized] for what can never fit.

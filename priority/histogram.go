@@ -25,15 +25,55 @@ func keyOf(score float32, position int) rankKey { return rankKey(depth(score))<<
 func (k rankKey) depth() uint32    { return uint32(k >> 32) }
 func (k rankKey) position() uint32 { return uint32(k) }
 
-// gather returns the keys of the positive scores, by position.
-func (r *Ranker) gather(scores []float32) []rankKey {
+// gather returns the keys of the scores shallower than limit, by position.
+func (r *Ranker) gather(scores []float32, limit uint32) []rankKey {
 	r.keys = slices.Grow(r.keys[:0], len(scores))
-	keys, n := r.keys[:len(scores)], 0
-	for i, s := range scores {
-		keys[n] = keyOf(s, i)
-		n += bit(depth(s) < infBits)
+	return r.keys[:shallower(r.keys[:len(scores)], scores, limit)]
+}
+
+//go:noinline
+func shallower(keys []rankKey, scores []float32, limit uint32) (n int) {
+	for i := range scores {
+		d := depth(scores[i])
+		keys[n] = rankKey(d)<<32 | rankKey(i)
+		n += bit(d < limit)
 	}
-	return keys[:n]
+	return n
+}
+
+// rankByHistogram orders at least the k highest positive scores, and reports
+// whether any of those ordered tie.
+func (r *Ranker) rankByHistogram(scores []float32, k int) (tied bool) {
+	// One viewer's scores resemble the last one's, so most can be dropped unseen.
+	keys := r.keys[:0]
+	if k < len(scores)/2 {
+		keys = r.gather(scores, r.lastDepth)
+	}
+	if len(keys) < k {
+		keys = r.gather(scores, infBits)
+	}
+	if k = min(k, len(keys)); k == 0 {
+		r.order = r.order[:0]
+		return false
+	}
+	if len(keys) <= fewItems {
+		insertionSort(keys)
+	} else {
+		keys = r.sortHead(keys, k)
+	}
+	first, last := keys[0].depth(), keys[k-1].depth()
+	r.lastDepth = min(last+(last-first)+1, infBits)
+
+	r.order = slices.Grow(r.order[:0], len(scores))[:len(keys)]
+	order, previous := r.order[:len(keys)], allFit
+	for i, key := range keys {
+		order[i] = key.position()
+		if key.depth() == previous.depth() {
+			tied = true
+		}
+		previous = key
+	}
+	return tied
 }
 
 // scale maps a range of depths onto the buckets.
@@ -71,7 +111,7 @@ func (r *Ranker) sortHead(keys []rankKey, k int) []rankKey {
 		keys[n] = key
 		n += bit(int(s.bucket(key)) <= last)
 	}
-	r.spare = slices.Grow(r.spare[:0], len(keys))
+	r.spare = slices.Grow(r.spare[:0], cap(keys))
 	head := r.spare[:n]
 	for _, key := range keys[:n] {
 		b := s.bucket(key)

@@ -1,8 +1,10 @@
 package priority
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/earshot-go/earshot/internal/idlist"
 	"github.com/earshot-go/earshot/internal/simd"
 )
 
@@ -13,35 +15,56 @@ import (
 // zero value is ready; keep one for each goroutine and share it among viewers.
 type Ranker struct {
 	keys, spare []rankKey
-	order       []uint32 // for a fill
+	order       []uint32
+
+	differ idlist.Differ // for [Sparse.Update]
 
 	positions, counts []uint32 // for the vector path
 	values            []float32
-	lastBar           float32 // a first guess, which never affects a result
+
+	// First guesses at where to cut, which never affect a result.
+	lastBar   float32
+	lastDepth uint32
 }
 
 // AppendTop appends the positions of the k highest positive scores, in rank
 // order. It appends fewer if fewer are positive.
 func (r *Ranker) AppendTop(dst []uint32, scores []float32, k int) []uint32 {
+	return append(dst, r.rank(scores, nil, k)...)
+}
+
+// rank borrows the positions of the k highest positive scores. Ties break by
+// ids, which is parallel to scores, or by position if it is nil.
+func (r *Ranker) rank(scores []float32, ids []uint32, k int) []uint32 {
 	if k <= 0 {
-		return dst
+		return nil
 	}
+	// Either path gives at least the top k, and with them all that tie with one.
+	tied, done := false, false
 	if simd.Vector() && min(k, len(scores)) <= shortList-simd.Slack {
-		if n, ok := r.shortlist(scores, k); ok {
-			return r.appendRanked(dst, n, k)
+		tied, done = r.rankByBars(scores, k)
+	}
+	if !done {
+		tied = r.rankByHistogram(scores, k)
+	}
+	if tied && ids != nil {
+		r.breakTies(scores, ids, k)
+	}
+	return r.order[:min(k, len(r.order))]
+}
+
+// breakTies sorts by id each run of equal scores that reaches into the top k.
+func (r *Ranker) breakTies(scores []float32, ids []uint32, k int) {
+	for rest := r.order; k > 0 && len(rest) > 0; {
+		n := 1
+		for n < len(rest) && scores[rest[n]] == scores[rest[0]] {
+			n++
 		}
+		if n > 1 {
+			slices.SortFunc(rest[:n], func(a, b uint32) int { return cmp.Compare(ids[a], ids[b]) })
+		}
+		rest, k = rest[n:], k-n
 	}
-	keys := r.gather(scores)
-	k = min(k, len(keys))
-	if len(keys) <= fewItems {
-		insertionSort(keys)
-	} else {
-		keys = r.sortHead(keys, k)
-	}
-	for _, key := range keys[:k] {
-		dst = append(dst, key.position())
-	}
-	return dst
 }
 
 // AppendFit takes the longest prefix of the ranking whose costs sum to at most
@@ -61,7 +84,7 @@ func (r *Ranker) AppendFit(dst []uint32, scores []float32, costs []uint32, budge
 	if simd.Vector() {
 		return r.appendBefore(dst, scores, r.firstUnfitByBars(scores, costs, uint64(budget)))
 	}
-	limit := firstUnfit(r.gather(scores), costs, uint64(budget))
+	limit := firstUnfit(r.gather(scores, infBits), costs, uint64(budget))
 	n := len(dst)
 	dst = slices.Grow(dst, len(scores))[:n+len(scores)]
 	for i, s := range scores {

@@ -38,15 +38,28 @@ func (ix *index) disc(x, z, r float32) (disc, bool) {
 // clampCell rounds v down to a cell from 0 to last.
 func clampCell(v float64, last int32) int32 { return int32(min(max(int64(v), 0), int64(last))) }
 
-// appendWithin filters, in each row, the cells that the circle may touch.
 func (ix *index) appendWithin(dst []uint32, x, z, r float32) []uint32 {
+	found := simd.Found{IDs: dst}
+	ix.find(&found, x, z, r)
+	return found.IDs
+}
+
+func (ix *index) appendWithinSquared(ids []uint32, squares []float32, x, z, r float32) ([]uint32, []float32) {
+	found := simd.Found{IDs: ids, Squares: squares, Measure: true}
+	ix.find(&found, x, z, r)
+	return found.IDs, found.Squares
+}
+
+// find filters, in each row, the cells that the circle may touch.
+func (ix *index) find(found *simd.Found, x, z, r float32) {
 	if !ix.ready() || !askable(x, z, r) {
-		return dst
+		return
 	}
 	circle := simd.Circle{X: x, Z: z, R2: r * r}
 	d, ok := ix.disc(x, z, r)
 	if !ok {
-		return simd.AppendWithin(dst, &ix.sorted, []simd.Span{{To: uint32(len(ix.points))}}, circle)
+		found.AddWithin(&ix.sorted, []simd.Span{{To: uint32(len(ix.points))}}, circle)
+		return
 	}
 	lo, lastColumn, lastRow := ix.box.lo, ix.box.columns()-1, ix.box.rows()-1
 	// Seen from outside the box, the near border row is no distance away.
@@ -60,7 +73,8 @@ func (ix *index) appendWithin(dst []uint32, x, z, r float32) []uint32 {
 	n, starts, vector := 0, ix.starts, simd.Vector()
 	for row, top := clampCell(d.z-d.outer, lastRow), clampCell(d.z+d.outer, lastRow); row <= top; n++ {
 		if n == len(spans) {
-			dst, n = simd.AppendWithin(dst, &ix.sorted, spans[:], circle), 0
+			found.AddWithin(&ix.sorted, spans[:], circle)
+			n = 0
 		}
 		gap := math.Abs(float64(row)+0.5-middle) - 0.5
 		half := math.Sqrt(math.Abs(d.outer*d.outer - gap*(gap+math.Abs(gap))/2)) // a negative gap counts as none
@@ -78,7 +92,7 @@ func (ix *index) appendWithin(dst []uint32, x, z, r float32) []uint32 {
 		}
 		row = next
 	}
-	return simd.AppendWithin(dst, &ix.sorted, spans[:n], circle)
+	found.AddWithin(&ix.sorted, spans[:n], circle)
 }
 
 // interior returns the points of the cells of a row that lie wholly in the

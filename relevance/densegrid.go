@@ -63,6 +63,12 @@ func (g *DenseGrid) AppendWithin(dst []uint32, x, z, r float32) []uint32 {
 	return g.ix.appendWithin(dst, x, z, r)
 }
 
+// AppendWithinSquared also appends squared distances, as
+// [Grid.AppendWithinSquared] does.
+func (g *DenseGrid) AppendWithinSquared(ids []uint32, squares []float32, x, z, r float32) ([]uint32, []float32) {
+	return g.ix.appendWithinSquared(ids, squares, x, z, r)
+}
+
 // AppendCandidates appends the id of every point in the cells of
 // [CellSpace.IndicesInRadius], without testing distance.
 func (g *DenseGrid) AppendCandidates(dst []uint32, x, z, r float32) []uint32 {

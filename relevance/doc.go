@@ -6,8 +6,9 @@
 //   - Choose the cells: [NewQuantizer].
 //   - Index an unbounded world each tick: [Grid], by [Grid.Clear], [Grid.Insert]
 //     and [Grid.Build].
-//   - Ask who is within a radius: [Grid.AppendWithin]. To apply a test of your
-//     own instead: [Grid.AppendCandidates].
+//   - Ask who is within a radius: [Grid.AppendWithin], or
+//     [Grid.AppendWithinSquared] for their distances too. To apply a test of
+//     your own instead: [Grid.AppendCandidates].
 //   - Serve viewers in an order that suits the cache: [Grid.IDs].
 //
 // # Turning that into spawns and despawns

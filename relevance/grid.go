@@ -59,6 +59,13 @@ func (g *Grid) AppendWithin(dst []uint32, x, z, r float32) []uint32 {
 	return g.ix.appendWithin(dst, x, z, r)
 }
 
+// AppendWithinSquared is [Grid.AppendWithin] that also appends each point's
+// squared distance to squares. That is much cheaper than looking its position
+// up by id afterwards, to set a priority or a level of detail.
+func (g *Grid) AppendWithinSquared(ids []uint32, squares []float32, x, z, r float32) ([]uint32, []float32) {
+	return g.ix.appendWithinSquared(ids, squares, x, z, r)
+}
+
 // AppendCandidates appends the id of every point in the cells of
 // [Quantizer.CellsInRadius], without testing distance.
 func (g *Grid) AppendCandidates(dst []uint32, x, z, r float32) []uint32 {

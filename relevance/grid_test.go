@@ -30,6 +30,7 @@ type grid interface {
 	Quantizer() relevance.Quantizer
 	IDs() []uint32
 	AppendWithin(dst []uint32, x, z, r float32) []uint32
+	AppendWithinSquared(ids []uint32, squares []float32, x, z, r float32) ([]uint32, []float32)
 	AppendCandidates(dst []uint32, x, z, r float32) []uint32
 }
 
@@ -45,10 +46,12 @@ func rebuild(g grid, points []point) {
 	g.Build()
 }
 
-func within(p, centre point, r float32) bool {
+func square(p, centre point) float32 {
 	dx, dz := p.x-centre.x, p.z-centre.z
-	return float32(dx*dx)+float32(dz*dz) <= float32(r*r)
+	return float32(dx*dx) + float32(dz*dz)
 }
+
+func within(p, centre point, r float32) bool { return square(p, centre) <= float32(r*r) }
 
 func keep(ids []uint32, test func(id uint32) bool) []uint32 {
 	return slices.DeleteFunc(append([]uint32{}, ids...), func(id uint32) bool { return !test(id) })
@@ -102,7 +105,7 @@ func TestGridsMatchBruteForce(t *testing.T) {
 					if dense, ok := g.(*relevance.DenseGrid); ok {
 						cellOf = func(p point) relevance.Cell { return dense.Space().CellAt(dense.Space().IndexOf(p.x, p.z)) }
 					}
-					for _, n := range []int{400, 1, 37, 600} {
+					for _, n := range []int{400, 300, 1, 37, 3000} {
 						points := make([]point, n)
 						for i := range points {
 							points[i] = point{w.draw(rng), w.draw(rng)}
@@ -110,7 +113,7 @@ func TestGridsMatchBruteForce(t *testing.T) {
 						rebuild(g, points)
 						order := inCellOrder(points, cellOf)
 						require.Equal(t, order, g.IDs())
-						for range 40 {
+						for range 25 {
 							centre, rim := point{w.draw(rng), w.draw(rng)}, points[rng.IntN(n)]
 							toRim := float32(math.Hypot(float64(rim.x-centre.x), float64(rim.z-centre.z)))
 							for _, r := range []float32{0, w.cell * rng.Float32() * 6, toRim, math.Nextafter32(toRim, inf)} {
@@ -118,6 +121,9 @@ func TestGridsMatchBruteForce(t *testing.T) {
 								if got := g.AppendWithin([]uint32{9}, centre.x, centre.z, r); got[0] != 9 || !slices.Equal(want, got[1:]) {
 									t.Fatalf("%T at %v, radius %v: want %v, got %v", g, centre, r, want, got[1:])
 								}
+								ids, squares := g.AppendWithinSquared(nil, []float32{9}, centre.x, centre.z, r)
+								require.True(t, slices.Equal(want, ids))
+								require.True(t, slices.EqualFunc(want, squares[1:], func(id uint32, s float32) bool { return s == square(points[id], centre) }))
 								found, missed = found+len(want), missed+n-len(want)
 							}
 						}
@@ -245,6 +251,8 @@ func TestNonFiniteInputIsIgnored(t *testing.T) {
 			assert.Empty(t, g.AppendWithin(nil, q[0], q[1], q[2]))
 			assert.Empty(t, g.AppendCandidates(nil, q[0], q[1], q[2]))
 		}
+		rebuild(g, []point{{nan, nan}})
+		assert.Empty(t, g.AppendWithin(nil, 0, 0, inf))
 		g.Clear()
 		assert.Zero(t, g.Stats())
 	}

@@ -11,6 +11,7 @@ type grid interface {
 	Clear()
 	Build()
 	AppendWithin(dst []uint32, x, z, r float32) []uint32
+	AppendWithinSquared(ids []uint32, squares []float32, x, z, r float32) ([]uint32, []float32)
 }
 
 type earshotViewer struct {
@@ -44,12 +45,13 @@ func earshotTo(d depth) contender {
 func newEarshotServer(w *world, d depth, g grid) *earshotServer {
 	s := &earshotServer{
 		w: w, depth: d, grid: g, eyes: relevance.NewGrid(relevance.NewQuantizer(0, 0, 2*radius)),
-		viewers: make([]earshotViewer, w.viewers), rates: make([]float32, w.entities),
+		viewers: make([]earshotViewer, w.viewers),
 	}
 	for i := range s.viewers {
 		v := &s.viewers[i]
-		v.view.Grow(w.viewCapacity())
-		if d >= toPriority {
+		if d == toRelevance {
+			v.view.Grow(w.viewCapacity())
+		} else {
 			v.scores.Grow(w.viewCapacity())
 		}
 		if d >= toDelta {
@@ -86,19 +88,21 @@ func (s *earshotServer) tick(o *outcome) {
 
 func (s *earshotServer) serve(id int, o *outcome) {
 	v, eye := &s.viewers[id], s.w.pos[id]
-	s.near = s.grid.AppendWithin(s.near[:0], eye.x, eye.z, radius)
-	s.entered, s.left = v.view.Update(s.entered[:0], s.left[:0], s.near, &s.marks)
-	if o != nil {
-		o.set(partVisible, id, v.view.IDs())
-		o.set(partEntered, id, s.entered)
-		o.set(partLeft, id, s.left)
-	}
 	if s.depth == toRelevance {
+		s.near = s.grid.AppendWithin(s.near[:0], eye.x, eye.z, radius)
+		s.entered, s.left = v.view.Update(s.entered[:0], s.left[:0], s.near, &s.marks)
+		o.view(id, v.view.IDs(), s.entered, s.left)
 		return
 	}
 
-	v.scores.Patch(s.entered, s.left)
-	v.scores.BumpAll(ratesOf(s.rates, v.scores.IDs(), s.w.pos, eye))
+	s.near, s.rates = s.grid.AppendWithinSquared(s.near[:0], s.rates[:0], eye.x, eye.z, radius)
+	s.entered, s.left = v.scores.Update(s.entered[:0], s.left[:0], s.near, &s.ranker)
+	o.view(id, v.scores.IDs(), s.entered, s.left)
+	rates := s.rates
+	for i, square := range rates {
+		rates[i] = rate(square)
+	}
+	v.scores.BumpAll(rates)
 	s.best = v.scores.AppendTake(s.best[:0], chosen, &s.ranker)
 	if o != nil {
 		o.list(partChosen, id, s.best)
@@ -119,12 +123,4 @@ func (s *earshotServer) serve(id int, o *outcome) {
 	if o != nil {
 		o.plan(id, p.Entered, p.Left, p.Base, p.Digest)
 	}
-}
-
-func ratesOf(rates []float32, ids []uint32, pos []vec, eye vec) []float32 {
-	rates = rates[:len(ids)]
-	for i, id := range ids {
-		rates[i] = rate(pos[id], eye)
-	}
-	return rates
 }

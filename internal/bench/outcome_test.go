@@ -39,6 +39,15 @@ func (o *outcome) list(p part, viewer int, ids []uint32) {
 	}
 }
 
+// view does nothing on a nil outcome.
+func (o *outcome) view(viewer int, visible, entered, left []uint32) {
+	if o != nil {
+		o.set(partVisible, viewer, visible)
+		o.set(partEntered, viewer, entered)
+		o.set(partLeft, viewer, left)
+	}
+}
+
 func (o *outcome) plan(viewer int, entered, left []uint32, base, digest uint64) {
 	o.set(partPlanEntered, viewer, entered)
 	o.set(partPlanLeft, viewer, left)

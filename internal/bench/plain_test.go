@@ -101,11 +101,7 @@ func (s *plainServer) diff(viewer int, o *outcome) {
 			s.left = append(s.left, id)
 		}
 	}
-	if o != nil {
-		o.set(partVisible, viewer, s.near)
-		o.set(partEntered, viewer, s.entered)
-		o.set(partLeft, viewer, s.left)
-	}
+	o.view(viewer, s.near, s.entered, s.left)
 }
 
 func (s *plainServer) choose(viewer int, o *outcome) {
@@ -115,7 +111,7 @@ func (s *plainServer) choose(viewer int, o *outcome) {
 	}
 	s.ranking = s.ranking[:0]
 	for _, id := range s.near {
-		score := v.scores[id] + rate(s.w.pos[id], eye)
+		score := v.scores[id] + rate(distance2(s.w.pos[id], eye))
 		v.scores[id] = score
 		s.ranking = append(s.ranking, scored{id, score})
 	}

@@ -39,8 +39,8 @@ func distance2(a, b vec) float32 {
 	return float32(dx*dx) + float32(dz*dz)
 }
 
-// rate is the priority that an entity at p gains in a tick.
-func rate(p, eye vec) float32 { return 2 - float32(distance2(p, eye)*(1.0/(radius*radius))) }
+// rate is the priority that an entity gains in a tick, by its squared distance.
+func rate(square float32) float32 { return 2 - float32(square*(1.0/(radius*radius))) }
 
 // world is indexed by entity id. The viewers are the first entities.
 type world struct {

@@ -11,8 +11,8 @@ const AlignSlack = 32
 // ids set aside from each.
 type alignment struct{ before, after, gone, came int }
 
-// Align strips a common subsequence from two lists of ids, and returns what is
-// left of before in gone and what is left of after in came, in order. Those
+// Align strips a common subsequence from two lists of ids. It returns, ascending,
+// the positions of what is left of before in gone, and of after in came; those
 // need room for their lists. The subsequence is found greedily: it is nearly
 // all that the lists share when they differ by scattered edits, and may be
 // empty when they do not.
@@ -20,10 +20,14 @@ func Align(gone, came, before, after []uint32) (_, _ []uint32) {
 	gone, came = gone[:len(before)], came[:len(after)]
 	var at alignment
 	align(&at, gone, came, before, after)
-	if at.before == len(before) && at.after == len(after) {
-		return gone[:at.gone], came[:at.came]
+	return appendRange(gone[:at.gone], at.before, len(before)), appendRange(came[:at.came], at.after, len(after))
+}
+
+func appendRange(dst []uint32, from, to int) []uint32 {
+	for ; from < to; from++ {
+		dst = append(dst, uint32(from))
 	}
-	return gone[:at.gone+copy(gone[at.gone:], before[at.before:])], came[:at.came+copy(came[at.came:], after[at.after:])]
+	return dst
 }
 
 // alignGo carries on from at until either list ends.
@@ -37,11 +41,11 @@ func alignGo(at *alignment, gone, came, before, after []uint32) {
 		}
 		if len(a) > 1 && a[1] == b[0] ||
 			(len(b) == 1 || b[1] != a[0]) && containsGo(a[:min(len(a), lookahead)], b[0]) {
-			gone[at.gone] = a[0]
+			gone[at.gone] = uint32(at.before)
 			at.gone++
 			at.before++
 		} else {
-			came[at.came] = b[0]
+			came[at.came] = uint32(at.after)
 			at.came++
 			at.after++
 		}

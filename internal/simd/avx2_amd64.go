@@ -3,7 +3,7 @@
 package simd
 
 //go:noescape
-func withinAVX2(out []uint32, c *Columns, spans []Span, in Circle) (n int)
+func withinAVX2(out []uint32, squares []float32, c *Columns, spans []Span, in Circle) (n int)
 
 //go:noescape
 func extremesAVX2(scores []float32) (n int, least, greatest float32)

@@ -48,25 +48,34 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $32
 DATA coordinates<>+0(SB)/8, $0x0605070604030100
 GLOBL coordinates<>(SB), RODATA|NOPTR, $8
 
-// INSIDE turns the offsets in Y3 and Y4 into a mask in Y3.
+// INSIDE turns the offsets in Y3 and Y4 into squared distances in Y4 and a
+// mask in Y3.
 #define INSIDE \
 	VMULPS Y3, Y3, Y3 \
 	VMULPS Y4, Y4, Y4 \
-	VADDPS Y4, Y3, Y3 \
-	VCMPPS $0x12, Y2, Y3, Y3
+	VADDPS Y4, Y3, Y4 \
+	VCMPPS $0x12, Y2, Y4, Y3
 
-// func withinAVX2(out []uint32, c *Columns, spans []Span, in Circle) (n int)
-TEXT ·withinAVX2(SB), NOSPLIT, $0-80
+// SQUARES packs and keeps Y4 too, if R14 gives it somewhere to go.
+#define SQUARES \
+	TESTQ   R14, R14    \
+	JZ      3(PC)       \
+	VPERMD  Y4, Y12, Y4 \
+	VMOVDQU Y4, (R14)(AX*4)
+
+// func withinAVX2(out []uint32, squares []float32, c *Columns, spans []Span, in Circle) (n int)
+TEXT ·withinAVX2(SB), NOSPLIT, $0-104
 	MOVQ         out_base+0(FP), DI
-	MOVQ         c+24(FP), AX
+	MOVQ         squares_base+24(FP), R14
+	MOVQ         c+48(FP), AX
 	MOVQ         Columns_IDs(AX), R8
 	MOVQ         Columns_X(AX), R9
 	MOVQ         Columns_Z(AX), R10
-	MOVQ         spans_base+32(FP), SI
-	MOVQ         spans_len+40(FP), R11
-	VBROADCASTSS in_X+56(FP), Y0
-	VBROADCASTSS in_Z+60(FP), Y1
-	VBROADCASTSS in_R2+64(FP), Y2
+	MOVQ         spans_base+56(FP), SI
+	MOVQ         spans_len+64(FP), R11
+	VBROADCASTSS in_X+80(FP), Y0
+	VBROADCASTSS in_Z+84(FP), Y1
+	VBROADCASTSS in_R2+88(FP), Y2
 	LEAQ         ·packLanes(SB), R12
 	XORQ         AX, AX
 
@@ -87,6 +96,7 @@ whole:
 	PACKING(Y3)
 	VPERMD  (R8)(BX*4), Y12, Y5
 	VMOVDQU Y5, (DI)(AX*4)
+	SQUARES
 	ADDQ    DX, AX
 	ADDQ    $8, BX
 	SUBQ    $8, CX
@@ -105,11 +115,12 @@ tail:
 	PACKING(Y3)
 	VPERMD     Y5, Y12, Y5
 	VMOVDQU    Y5, (DI)(AX*4)
+	SQUARES
 	ADDQ       DX, AX
 	JMP        span
 
 done:
-	MOVQ AX, n+72(FP)
+	MOVQ AX, n+96(FP)
 	VZEROUPPER
 	RET
 
@@ -355,8 +366,8 @@ more:
 
 // EQUAL sets mask to the lanes in which the two lists agree, offset bytes on.
 #define EQUAL(offset, mask) \
-	VMOVDQU   offset(SI), Y0     \
-	VPCMPEQD  offset(DI), Y0, Y0 \
+	VMOVDQU   offset(SI)(R12*4), Y0     \
+	VPCMPEQD  offset(DI)(R13*4), Y0, Y0 \
 	VMOVMSKPS Y0, mask
 
 // func alignAVX2(at *alignment, gone, came, before, after []uint32)
@@ -372,18 +383,20 @@ TEXT ·alignAVX2(SB), NOSPLIT, $0-104
 	MOVQ after_len+88(FP), R11
 	MOVQ gone_base+8(FP), R8
 	MOVQ came_base+32(FP), R9
-	LEAQ (-4*const_lookahead)(SI)(R10*4), R10
-	LEAQ (-4*const_lookahead)(DI)(R11*4), R11
+	SUBQ $const_lookahead, R10
+	SUBQ $const_lookahead, R11
+	XORQ R12, R12              // position in before
+	XORQ R13, R13              // position in after
 
 	// The older list is usually cold, and the steps would miss on it one by one.
-	MOVQ SI, AX
+	XORQ AX, AX
 
 warm:
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	ADDQ       $128, AX
+	PREFETCHT0 64(SI)(AX*4)
+	PREFETCHT0 128(SI)(AX*4)
+	ADDQ       $32, AX
 	CMPQ       AX, R10
-	JLO        warm
+	JLT        warm
 
 step:
 	EQUAL(0, AX)
@@ -397,29 +410,27 @@ step:
 	ORL  DX, CX
 	LEAQ 1(AX)(CX*1), AX // the carry stops at the first mismatch
 	BSFQ AX, AX
-	LEAQ (SI)(AX*4), SI
-	LEAQ (DI)(AX*4), DI
-	CMPQ SI, R10
-	JHI  done
-	CMPQ DI, R11
-	JHI  done
+	ADDQ AX, R12
+	ADDQ AX, R13
+	CMPQ R12, R10
+	JGT  done
+	CMPQ R13, R11
+	JGT  done
 
-	MOVL  (SI), AX
-	MOVL  (DI), BX
-	MOVL  AX, (R8)
-	MOVL  BX, (R9)
-	MOVL  4(SI), DX
-	MOVL  4(DI), CX
-	XORL  BX, DX    // zero if before has one extra
-	XORL  AX, CX    // zero if after has one extra
-	XORL  AX, BX
-	NEGL  BX
-	SBBQ  BX, BX
-	ANDL  $4, BX    // the bytes to set aside: none, if the ids are equal
-	IMULQ DX, CX
-	TESTQ CX, CX
-	CMOVQNE BX, CX
-	TESTL CX, CX
+	MOVL  (SI)(R12*4), AX
+	MOVL  (DI)(R13*4), CX
+	MOVL  4(SI)(R12*4), DX
+	XORL  BX, BX
+	CMPL  AX, CX
+	SETNE BX               // the number of ids to set aside
+	XORL  4(DI)(R13*4), AX // zero if after has one extra
+	XORL  CX, DX           // zero if before has one extra
+	MOVL  R12, (R8)
+	MOVL  R13, (R9)
+	IMULQ DX, AX
+	TESTQ AX, AX
+	SETNE AX
+	TESTB AX, BX
 	JNZ   search
 
 keep:
@@ -427,15 +438,15 @@ keep:
 	TESTL   DX, DX
 	CMOVLEQ BX, AX
 	SUBQ    AX, BX
-	ADDQ    AX, SI
-	ADDQ    AX, R8
-	ADDQ    BX, DI
-	ADDQ    BX, R9
+	ADDQ    AX, R12
+	ADDQ    BX, R13
+	LEAQ    (R8)(AX*4), R8
+	LEAQ    (R9)(BX*4), R9
 	JMP     step
 
 search:
-	VPBROADCASTD (DI), Y0
-	VPCMPEQD     (SI), Y0, Y0
+	VPBROADCASTD (DI)(R13*4), Y0
+	VPCMPEQD     (SI)(R12*4), Y0, Y0
 	XORL         DX, DX
 	VTESTPS      Y0, Y0
 	SETEQ        DX
@@ -443,16 +454,12 @@ search:
 
 done:
 	MOVQ at+0(FP), CX
-	SUBQ before_base+56(FP), SI
-	SUBQ after_base+80(FP), DI
 	SUBQ gone_base+8(FP), R8
 	SUBQ came_base+32(FP), R9
-	SHRQ $2, SI
-	SHRQ $2, DI
 	SHRQ $2, R8
 	SHRQ $2, R9
-	MOVQ SI, alignment_before(CX)
-	MOVQ DI, alignment_after(CX)
+	MOVQ R12, alignment_before(CX)
+	MOVQ R13, alignment_after(CX)
 	MOVQ R8, alignment_gone(CX)
 	MOVQ R9, alignment_came(CX)
 	VZEROUPPER

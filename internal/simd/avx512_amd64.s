@@ -41,18 +41,26 @@ DATA coordinates<>+0(SB)/8, $0x0a09070604030100
 DATA coordinates<>+8(SB)/8, $0x1e1d1b1a180f0d0c
 GLOBL coordinates<>(SB), RODATA|NOPTR, $16
 
-// func withinAVX512(out []uint32, c *Columns, spans []Span, in Circle) (n int)
-TEXT ·withinAVX512(SB), NOSPLIT, $0-80
+// SQUARES keeps the lanes K2 of Z3 too, if R14 gives them somewhere to go.
+#define SQUARES \
+	TESTQ       R14, R14   \
+	JZ          3(PC)      \
+	VPCOMPRESSD Z3, K2, Z3 \
+	VMOVDQU32   Z3, (R14)(AX*4)
+
+// func withinAVX512(out []uint32, squares []float32, c *Columns, spans []Span, in Circle) (n int)
+TEXT ·withinAVX512(SB), NOSPLIT, $0-104
 	MOVQ         out_base+0(FP), DI
-	MOVQ         c+24(FP), AX
+	MOVQ         squares_base+24(FP), R14
+	MOVQ         c+48(FP), AX
 	MOVQ         Columns_IDs(AX), R8
 	MOVQ         Columns_X(AX), R9
 	MOVQ         Columns_Z(AX), R10
-	MOVQ         spans_base+32(FP), SI
-	MOVQ         spans_len+40(FP), R11
-	VBROADCASTSS in_X+56(FP), Z0
-	VBROADCASTSS in_Z+60(FP), Z1
-	VBROADCASTSS in_R2+64(FP), Z2
+	MOVQ         spans_base+56(FP), SI
+	MOVQ         spans_len+64(FP), R11
+	VBROADCASTSS in_X+80(FP), Z0
+	VBROADCASTSS in_Z+84(FP), Z1
+	VBROADCASTSS in_R2+88(FP), Z2
 	XORQ         AX, AX
 
 span:
@@ -75,6 +83,7 @@ whole:
 	VCMPPS        $0x12, Z2, Z3, K2  // <=
 	VPCOMPRESSD   Z5, K2, Z5
 	VMOVDQU32     Z5, (DI)(AX*4)
+	SQUARES
 	KMOVW         K2, DX
 	POPCNTL       DX, DX
 	ADDQ          DX, AX
@@ -94,13 +103,14 @@ tail:
 	VCMPPS      $0x12, Z2, Z3, K1, K2
 	VPCOMPRESSD Z5, K2, Z5
 	VMOVDQU32   Z5, (DI)(AX*4)
+	SQUARES
 	KMOVW       K2, DX
 	POPCNTL     DX, DX
 	ADDQ        DX, AX
 	JMP         span
 
 done:
-	MOVQ AX, n+72(FP)
+	MOVQ AX, n+96(FP)
 	VZEROUPPER
 	RET
 

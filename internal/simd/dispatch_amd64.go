@@ -56,14 +56,14 @@ func addFinite(sums, amounts []float32) (n int) {
 	return n + addFiniteGo(sums[n:], amounts[n:])
 }
 
-func within(out []uint32, c *Columns, spans []Span, in Circle) (n int) {
+func within(out []uint32, squares []float32, c *Columns, spans []Span, in Circle) (n int) {
 	switch level {
 	case AVX512:
-		return withinAVX512(out, c, spans, in)
+		return withinAVX512(out, squares, c, spans, in)
 	case AVX2:
-		return withinAVX2(out, c, spans, in)
+		return withinAVX2(out, squares, c, spans, in)
 	default:
-		return withinGo(out, c, spans, in)
+		return withinGo(out, squares, c, spans, in)
 	}
 }
 

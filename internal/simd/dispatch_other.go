@@ -4,8 +4,8 @@ package simd
 
 func best() Level { return Pure }
 
-func within(out []uint32, c *Columns, spans []Span, in Circle) (n int) {
-	return withinGo(out, c, spans, in)
+func within(out []uint32, squares []float32, c *Columns, spans []Span, in Circle) (n int) {
+	return withinGo(out, squares, c, spans, in)
 }
 
 func extremes(scores []float32) (n int, least, greatest float32) {

@@ -104,10 +104,22 @@ func TestWithinMatchesPureGo(t *testing.T) {
 		}
 		for _, circle := range []Circle{{0, 0, 25}, {c.float(), c.float(), c.float()}, {0, 0, inf}} {
 			want := make([]uint32, total+1)
-			want = want[:withinGo(want, columns, spans, circle)]
+			want = want[:withinGo(want, nil, columns, spans, circle)]
 			room, intact := fenced(t, c, 1+total+Slack, uint32(7))
-			require.Equal(t, append([]uint32{7}, want...), AppendWithin(room[:1], columns, spans, circle))
+			found := Found{IDs: room[:1]}
+			found.AddWithin(columns, spans, circle)
+			require.Equal(t, append([]uint32{7}, want...), found.IDs)
 			intact()
+
+			wantIDs, wantSquares := make([]uint32, total+1), make([]float32, total+1)
+			n := withinGo(wantIDs, wantSquares, columns, spans, circle)
+			squares, squaresIntact := fenced(t, c, total+Slack, float32(7))
+			got := Found{IDs: room[:0], Squares: squares[:0], Measure: true}
+			got.AddWithin(columns, spans, circle)
+			require.True(t, slices.Equal(want, wantIDs[:n]) && slices.Equal(want, got.IDs))
+			require.Equal(t, bitsOf(wantSquares[:n]), bitsOf(got.Squares))
+			intact()
+			squaresIntact()
 			kept, dropped = kept+len(want), dropped+total-len(want)
 		}
 	})
@@ -117,8 +129,8 @@ func TestWithinMatchesPureGo(t *testing.T) {
 
 func TestWithinRefusesASpanOutOfBounds(t *testing.T) {
 	columns := &Columns{make([]uint32, 4, 8), make([]float32, 4, 8), make([]float32, 4, 8)}
-	require.Panics(t, func() { AppendWithin(nil, columns, []Span{span(0, 5)}, Circle{}) })
-	require.Panics(t, func() { AppendWithin(nil, columns, []Span{span(3, 2)}, Circle{}) })
+	require.Panics(t, func() { new(Found).AddWithin(columns, []Span{span(0, 5)}, Circle{}) })
+	require.Panics(t, func() { new(Found).AddWithin(columns, []Span{span(3, 2)}, Circle{}) })
 }
 
 func TestCellsMatchesPureGo(t *testing.T) {
@@ -214,6 +226,15 @@ func TestOutrankedMatchesPureGo(t *testing.T) {
 	})
 }
 
+func without(ids, positions []uint32) (rest []uint32) {
+	for i, id := range ids {
+		if !slices.Contains(positions, uint32(i)) {
+			rest = append(rest, id)
+		}
+	}
+	return rest
+}
+
 func TestAlignMatchesPureGo(t *testing.T) {
 	stripped, kept := 0, 0
 	eachTrial(t, func(t *testing.T, c trial) {
@@ -241,9 +262,9 @@ func TestAlignMatchesPureGo(t *testing.T) {
 		gone, goneIntact := fenced(t, c, len(before), uint32(7))
 		came, cameIntact := fenced(t, c, len(after), uint32(7))
 		gone, came = Align(gone, came, before, after)
-		require.Equal(t, append(wantGone[:at.gone], before[at.before:]...), gone)
-		require.Equal(t, append(wantCame[:at.came], after[at.after:]...), came)
-		require.Equal(t, slices.Sorted(slices.Values(slices.Concat(before, came))), slices.Sorted(slices.Values(slices.Concat(after, gone))))
+		require.Equal(t, appendRange(wantGone[:at.gone], at.before, len(before)), gone)
+		require.Equal(t, appendRange(wantCame[:at.came], at.after, len(after)), came)
+		require.Equal(t, without(before, gone), without(after, came))
 		goneIntact()
 		cameIntact()
 		stripped, kept = stripped+len(before)-len(gone), kept+len(gone)
