@@ -17,6 +17,7 @@ type bench struct {
 	added []record
 
 	updates []update    // in order of key
+	spent   []uint32    // places in the records
 	own     int         // the followed entity's place in updates, or -1
 	synced  bool        // the client has the followed entity's present state
 	arena   wire.Writer // bodies too long to hold in an update

@@ -77,7 +77,7 @@ func (v *Viewer) elapsedWait(b *bench, i int) int {
 
 // alone returns an update's size when no neighbour shortens its id.
 func (u *update) alone() int {
-	if u.keyed {
+	if u.keyed() {
 		return int(u.size) + wire.GolombLen(uint64(u.id), indexOrder)
 	}
 	return int(u.size) + wire.GolombLen(uint64(u.id), 0)
@@ -95,7 +95,7 @@ func (v *Viewer) fill(b *bench, own, top, room int) {
 	for i := range b.updates {
 		u := &b.updates[i]
 		cost := u.size + idBits
-		if u.keyed {
+		if u.keyed() {
 			cost += indexOrder
 		}
 		if i == own || i == top {
@@ -155,7 +155,7 @@ func (v *Viewer) rate(r *record) float32 {
 	}
 	w := Waiting{Resting: s.rest.AtRest(r.index)}
 	if root := s.root(r.index); v.hasEye && s.entities[root].flags&isIndexed != 0 {
-		w.Distance = float32(math.Sqrt(float64(v.distanceSquared(s.position(root)))))
+		w.Distance = float32(math.Sqrt(float64(v.distanceSquared(s.positions[root]))))
 	}
 	w.Rate = 1
 	if w.Distance < v.radius {

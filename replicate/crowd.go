@@ -146,7 +146,7 @@ func (s *Server) refreshCrowd() {
 		e, key := &s.entities[i], s.keyAt(uint32(i))
 		if e.flags&isIndexed != 0 && (cfg.Include == nil || cfg.Include(key)) {
 			c.keys = append(c.keys, key)
-			c.points = append(c.points, aggregate.Point{X: e.x, Z: e.z, Weight: 1})
+			c.points = append(c.points, aggregate.Point{X: s.positions[i].X, Z: s.positions[i].Z, Weight: 1})
 		}
 	}
 	if s.cfg.Veto == nil {

@@ -3,6 +3,8 @@ package replicate
 import (
 	"fmt"
 	"slices"
+
+	"github.com/earshot-go/earshot/field"
 )
 
 // Group is a number that the game gives to a team, a party or a room. Zero is no group.
@@ -32,6 +34,7 @@ func (s *Server) spawn(kind int) (Key, *entity, error) {
 	if int(index) == len(s.entities) {
 		s.entities = append(s.entities, entity{})
 		s.details = append(s.details, detail{})
+		s.positions = append(s.positions, field.Point{})
 	}
 	s.entities[index] = entity{row: s.tables[kind].addRow(), generation: key.Generation(), kind: uint8(kind)}
 	s.touch(index, 0)

@@ -71,10 +71,14 @@ func (k *Kind[T]) set(s *Server, key Key, value *T, flags entityFlags) error {
 		return fmt.Errorf("%w: no %s is %v", ErrNoEntity, k.layout.name, key)
 	}
 	t, row := s.tables[k.index], s.entities[key.Index()].row
+	stored := &(*t.values.(*[]T))[row]
+	if flags == 0 && identical(stored, value) {
+		return nil
+	}
 	if err := quantize(k.layout, t.scratch, value); err != nil {
 		return err
 	}
-	(*t.values.(*[]T))[row] = *value
+	*stored = *value
 	if t.stage(row) || flags != 0 {
 		s.touch(key.Index(), flags)
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/earshot-go/earshot/field"
 )
 
 // layout is the quantised form of a struct. A state is a slice of width words,
@@ -12,6 +14,7 @@ type layout struct {
 	name    string
 	fields  []spec
 	lanes   []lane
+	public  []lane // those that every viewer sees
 	width   int
 	refs    []lane   // the index lane of each reference; its generation follows
 	texts   []lane   // the lane of each string
@@ -97,6 +100,9 @@ func (l *layout) add(f *spec, earlier []spec) error {
 func (l *layout) addLane(n lane) lane {
 	n.word = uint32(l.width)
 	l.lanes = append(l.lanes, n)
+	if n.need == 0 {
+		l.public = append(l.public, n)
+	}
 	l.width += int(n.span)
 	l.maxBits += int(n.bits)
 	return n
@@ -104,13 +110,14 @@ func (l *layout) addLane(n lane) lane {
 
 func (l *layout) placed() bool { return l.axes[0] != nil }
 
-// coordinate decodes one axis of a state's position; a missing axis reads 0.
-func (l *layout) coordinate(state []uint32, axis Axis) float32 {
-	f := l.axes[axis-X]
-	if f == nil {
-		return 0
+// position decodes the position in a state of a placed kind.
+func (l *layout) position(state []uint32) (p field.Point) {
+	x, y, z := l.axes[0], l.axes[1], l.axes[2]
+	p.X, p.Z = x.scale.Decode(state[x.word]), z.scale.Decode(state[z.word])
+	if y != nil {
+		p.Y = y.scale.Decode(state[y.word])
 	}
-	return f.scale.Decode(state[f.word])
+	return p
 }
 
 // target returns the entity that a state's i'th reference names.

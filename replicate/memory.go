@@ -35,6 +35,12 @@ func quantize[T any](l *layout, state []uint32, value *T) error {
 	return l.read(state, unsafe.Pointer(value))
 }
 
+// identical reports whether two values are the same, byte for byte.
+func identical[T any](a, b *T) bool {
+	size := unsafe.Sizeof(*a)
+	return unsafe.String((*byte)(unsafe.Pointer(a)), size) == unsafe.String((*byte)(unsafe.Pointer(b)), size)
+}
+
 // restore sets the fields of *value that sh shows. It reuses a string that the
 // field or known, which is nil or has one for each string field, already holds.
 func restore[T any](l *layout, value *T, state []uint32, sh shape, known []string) {

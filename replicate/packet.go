@@ -28,7 +28,7 @@ func (v *Viewer) serve(dst []byte, b *bench) []byte {
 	}
 	v.served = s.tick
 	v.look(b)
-	v.survey(b)
+	v.survey(b, !v.crowded)
 	v.lookAtCrowd(b)
 	v.inputs.advance(s.tick)
 	v.outbox.expire(s.tick, &v.stats)
@@ -52,6 +52,7 @@ func (v *Viewer) serve(dst []byte, b *bench) []byte {
 		dst = b.out.Bytes()
 	}
 	b.out.Reset(nil)
+	v.dropSpent(b)
 	return dst
 }
 
@@ -79,7 +80,11 @@ func (v *Viewer) compose(b *bench, room int) bool {
 	v.inputs.writeStatus(w)
 	frame := w.Len() + tailBits
 	total := measure(b.updates)
-	if frame+total.bits()+messages.total > room {
+	runs := !v.crowded
+	if v.crowded = frame+total.bits()+messages.total > room; v.crowded {
+		if runs {
+			v.survey(b, false)
+		}
 		if !v.choose(b, frame, room, messages) {
 			v.postpone(b.updates)
 			return false
@@ -132,12 +137,12 @@ type tally struct {
 
 func (t *tally) add(u *update) {
 	t.size += int(u.size)
-	if u.keyed {
+	if u.keyed() {
 		t.size += wire.GolombLen(uint64(u.id-t.lastIndex), indexOrder)
 		t.keyed, t.lastIndex = t.keyed+1, u.id
 	} else {
 		t.size += wire.GolombLen(uint64(u.id-t.nextRank), 0)
-		t.ranked, t.nextRank = t.ranked+1, u.id+1
+		t.ranked, t.nextRank = t.ranked+uint64(u.count), u.id+uint32(u.count)
 	}
 }
 
@@ -161,22 +166,24 @@ func (v *Viewer) writeUpdates(b *bench, total tally) {
 	var next uint32
 	for i := range b.updates {
 		u := &b.updates[i]
-		r := &v.records[u.record]
-		r.sent |= slot
-		r.wait = 0
-		if u.keyed {
+		records := v.records[u.record:][:u.count]
+		for j := range records {
+			records[j].sent |= slot
+			records[j].wait = 0
+		}
+		if u.keyed() {
 			keyed = append(keyed, uint32(i))
 			continue
 		}
 		from := w.Len()
-		if u.id == next && u.size <= inlineBits {
+		if u.id == next && u.form == formInline {
 			w.Bits(u.body<<1|1, int(u.size)+1) // the code for no gap, and the body
 		} else {
 			w.Golomb(uint64(u.id-next), 0)
 			b.writeBody(u)
 		}
-		next = u.id + 1
-		v.countSent(u.kind, w.Len()-from)
+		next = u.id + uint32(u.count)
+		v.countSent(u, w.Len()-from)
 	}
 	w.Golomb(total.keyed, 0)
 	next = 0
@@ -185,10 +192,10 @@ func (v *Viewer) writeUpdates(b *bench, total tally) {
 		w.Golomb(uint64(u.id-next), indexOrder)
 		b.writeBody(u)
 		next = u.id
-		if u.gone {
+		if u.form == formDeparture {
 			v.records[u.record].gone |= slot
 		} else {
-			v.countSent(u.kind, w.Len()-from)
+			v.countSent(u, w.Len()-from)
 		}
 	}
 	b.chosen = keyed
@@ -196,7 +203,7 @@ func (v *Viewer) writeUpdates(b *bench, total tally) {
 }
 
 func (b *bench) writeBody(u *update) {
-	if u.size <= inlineBits {
+	if u.form == formInline {
 		b.out.Bits(u.body, int(u.size))
 	} else {
 		b.out.Copy(b.memory, int(u.body), int(u.size))

@@ -50,15 +50,20 @@ func (r *record) heldAfter(s *stream, packets uint64) uint64 {
 	return s.tickAt(age)
 }
 
-// older returns the tick of the second baseline, or 0. It may be a departure's.
-func (r *record) older(s *stream) uint64 {
+// olderAge returns how many packets ago the second baseline was sent, or a window or more.
+func (r *record) olderAge(s *stream) int {
 	mentions := s.byAge(r.sent & s.arrived)
 	age := bits.LeadingZeros64(mentions)
 	age += int(olderGap(uint64(age + 1)))
-	if mentions <<= age; mentions == 0 {
-		return 0
+	return age + bits.LeadingZeros64(mentions<<age)
+}
+
+// older returns the tick of the second baseline, or 0. It may be a departure's.
+func (r *record) older(s *stream) uint64 {
+	if age := r.olderAge(s); age < window {
+		return s.tickAt(age)
 	}
-	return s.tickAt(age + bits.LeadingZeros64(mentions))
+	return 0
 }
 
 // present reports whether the client holds the entity whichever packets arrive.

@@ -55,17 +55,17 @@ func (v *Viewer) rewind(key Key, at Instant) (from, to []uint32, progress float3
 		if before == 0 {
 			before, after = after, 0
 		}
-		from, ok = t.stateAt(e.row, 0, before, s.tick)
+		from, ok = t.stateAt(e, 0, before, s.tick)
 	}
 	if !ok {
 		before = max(uint64(at.Tick), t.rows[e.row].born)
-		from, after, base = t.recent(e.row, before), min(before+1, s.tick), before
+		from, after, base = t.recent(e, before), min(before+1, s.tick), before
 	}
 	if after <= before || at.Tick <= float64(before) {
 		return from, nil, 0, true
 	}
-	m := t.timing(e.row, base, r.since, after)
-	return from, t.recent(e.row, after), m.progress(before, after, at.Tick), true
+	m := t.timing(e, base, r.since, after)
+	return from, t.recent(e, after), m.progress(before, after, at.Tick), true
 }
 
 // around returns the ticks of the client's updates on either side of a time, or 0,

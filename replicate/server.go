@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/earshot-go/earshot/delta"
+	"github.com/earshot-go/earshot/field"
 	"github.com/earshot-go/earshot/relevance"
 	"github.com/earshot-go/earshot/rest"
 	"github.com/earshot-go/earshot/subscription"
@@ -27,15 +28,16 @@ type Server struct {
 	tick uint64
 	now  time.Duration
 
-	slots    *delta.Allocator
-	tables   []*table
-	entities []entity // by index
-	details  []detail // by index
-	touched  []uint32 // entities that the next tick must commit
-	always   []uint32
-	living   int
-	children int
-	changed  int
+	slots     *delta.Allocator
+	tables    []*table
+	entities  []entity      // by index
+	details   []detail      // by index
+	positions []field.Point // by index
+	touched   []uint32      // entities that the next tick must commit
+	always    []uint32
+	living    int
+	children  int
+	changed   int
 
 	grid  *relevance.Grid
 	stale bool // the grid no longer matches the entities
@@ -56,13 +58,14 @@ type Server struct {
 // entity is what serving a viewer reads for everything in view. It is kept to
 // half a cache line; the rest is in detail.
 type entity struct {
-	memo       atomic.Uint64 // this tick's last encoded difference; see memoKey
+	memo       atomic.Uint64 // a memo, from the tick of its last public change
 	changed    uint64        // the tick of the last public change
-	x, z       float32
 	row        uint32
 	generation uint16
 	kind       uint8
 	flags      entityFlags
+	head       uint8 // its newest version's place in the ring
+	steady     uint8 // see steadyFor
 }
 
 type entityFlags uint8
@@ -79,7 +82,6 @@ const (
 )
 
 type detail struct {
-	y                float32
 	group, nextGroup Group
 	owner, nextOwner *Viewer
 	parent           Key
@@ -112,6 +114,7 @@ func NewServer(schema *Schema, cfg Config) (*Server, error) {
 		slots:     delta.NewAllocator(delta.AllocatorConfig{MaxSlots: MaxEntities + 1}),
 		entities:  make([]entity, 1),
 		details:   make([]detail, 1),
+		positions: make([]field.Point, 1),
 		grid:      relevance.NewGrid(relevance.NewQuantizer(0, 0, cfg.Radius/3)),
 		rest:      rest.New(cfg.RestTicks),
 		links:     subscription.New[link](subscription.Config{}),
@@ -127,7 +130,7 @@ func NewServer(schema *Schema, cfg Config) (*Server, error) {
 			return nil, fmt.Errorf("%w: a %q may need %d bytes with its headers, and PacketLimit leaves %d", ErrTooLarge, l.name, bytesFor(need), s.packetBits()/8)
 		}
 		s.minRoom = max(s.minRoom, need)
-		s.tables = append(s.tables, newTable(l, cfg.History))
+		s.tables = append(s.tables, newTable(c, l, cfg.History))
 	}
 	if l := c.input; l != nil && maxAckBits+maxInputBits(l) > s.packetBits() {
 		return nil, fmt.Errorf("%w: an input may need %d bytes with its headers, and PacketLimit leaves %d", ErrTooLarge, bytesFor(maxAckBits+maxInputBits(l)), s.packetBits()/8)
@@ -180,27 +183,26 @@ func (s *Server) commit(index uint32) {
 	if e.flags&(isLive|isReassigned) != isLive {
 		s.reassign(index)
 	}
-	public, moved := t.commit(e.row, s.tick)
+	public, moved := t.commit(e, s.tick)
+	if public {
+		if e.changed != s.tick-1 {
+			e.steady = 0
+		}
+		e.memo, e.changed, e.steady = atomic.Uint64{}, s.tick, min(e.steady+1, MaxHistory)
+		s.changed++
+	}
 	if e.flags&hasJumped != 0 {
 		t.rows[e.row].jumps.note(s.tick)
+		e.steady = 0
 	}
 	e.flags &^= isTouched | hasJumped | isReassigned
 	if moved {
 		e.flags |= hasMoved
 	}
-	if !public {
-		return
-	}
-	e.changed = s.tick
-	s.changed++
-	if t.placed() {
-		state := t.stateIn(t.staged, e.row)
-		x, z := t.coordinate(state, X), t.coordinate(state, Z)
-		s.stale = s.stale || x != e.x || z != e.z
-		e.x, e.z = x, z
-		if s.hasHeight {
-			s.details[index].y = t.coordinate(state, Y)
-		}
+	if public && t.placed() {
+		at, was := t.position(t.stateIn(t.staged, e.row)), &s.positions[index]
+		s.stale = s.stale || at.X != was.X || at.Z != was.Z
+		*was = at
 	}
 }
 
@@ -237,18 +239,17 @@ func (s *Server) remove(index uint32) {
 	s.stale = true
 }
 
-// index starts every entity's tick afresh, and files the positions by cell.
+// index counts every entity's quiet ticks, and files the positions by cell.
 func (s *Server) index() {
 	if s.stale {
 		s.grid.Clear()
 	}
 	for i := range s.entities {
 		e := &s.entities[i]
-		e.memo = atomic.Uint64{}
 		s.rest.Observe(uint32(i), e.flags&hasMoved != 0)
 		e.flags &^= hasMoved
 		if s.stale && e.flags&isIndexed != 0 {
-			s.grid.Insert(uint32(i), e.x, e.z)
+			s.grid.Insert(uint32(i), s.positions[i].X, s.positions[i].Z)
 		}
 	}
 	if s.stale {

@@ -79,9 +79,9 @@ func (v *Viewer) beginCounts() {
 	}
 }
 
-func (v *Viewer) countSent(kind uint8, bits int) {
-	k := &v.kinds[kind]
-	k.Updates++
+func (v *Viewer) countSent(u *update, bits int) {
+	k := &v.kinds[u.kind]
+	k.Updates += uint64(u.count)
 	k.Bits += uint64(bits)
 }
 
@@ -93,7 +93,7 @@ func (v *Viewer) postpone(updates []update) {
 		r.wait = min(r.wait+v.elapsed, maxWait)
 		v.stats.Waiting++
 		v.stats.LongestWait = max(v.stats.LongestWait, uint64(r.wait))
-		if !u.gone {
+		if u.form != formDeparture {
 			k := &v.kinds[u.kind]
 			k.Waiting++
 			k.LongestWait = max(k.LongestWait, uint64(r.wait))

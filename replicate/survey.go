@@ -2,47 +2,70 @@ package replicate
 
 import "github.com/earshot-go/earshot/wire"
 
-// update is one entity's news, encoded and waiting for a place in the packet.
+// update is one entity's news, encoded and waiting for a place in the packet. While
+// there is room for everything, it may stand for a run of neighbours instead.
 type update struct {
-	body   uint64 // its bits, or if there are more than inlineBits, where they start in the arena
+	body   uint64 // its bits if inline, or else where they start in the arena
 	size   uint32 // of the body, in bits
 	record uint32 // its place in the viewer's records
 	id     uint32 // its rank among the entities held at the base, or if keyed its index
-	keyed  bool
-	gone   bool
+	count  uint8  // entities; the body of a run includes the gaps inside it
 	kind   uint8
+	form   form
 }
 
-const inlineBits = 56
+type form uint8
 
-// survey encodes the news of every record, and drops the records that are spent.
+const (
+	formInline form = iota
+	formRanked
+	formWhole
+	formDeparture
+)
+
+func (u *update) keyed() bool { return u.form >= formWhole }
+
+// survey encodes the news of every record, and lists the records that are spent.
+// With runs, it takes short cuts whose updates cannot be ranked.
 //
 // An entity whose present state is in a packet still in flight has no news. If
 // that packet turns out to be lost, it has again.
-func (v *Viewer) survey(b *bench) {
+func (v *Viewer) survey(b *bench, runs bool) {
 	s, st := v.server, &v.stream
-	b.updates, b.own, b.synced = b.updates[:0], -1, false
+	b.updates, b.spent, b.own, b.synced = b.updates[:0], b.spent[:0], -1, false
 	b.arena.Reset(b.memory[:0])
 	open, hoped := st.open(), st.arrived|st.flying
+	pace := v.pace(runs && open)
 	var rank uint32
-	var spent, inView int
-	for i := range v.records {
+	var unseen int
+	for i := 0; i < len(v.records); i++ {
 		r := &v.records[i]
+		n := 0
+		if r.sent == 0 {
+			n = s.skipIdle(v.records[i:])
+		} else if r.sent&pace.baselines == pace.baselines && pace.memo != 0 {
+			n = s.encodeRun(b, v.records[i:], &pace, update{record: uint32(i), id: rank})
+		}
+		if n > 0 {
+			i, rank = i+n-1, rank+uint32(n)
+			continue
+		}
+
 		r.retire(st)
 		held, told := r.heldAfter(st, st.arrived), r.heldAfter(st, hoped)
-		u := update{record: uint32(i), id: rank}
+		u := update{record: uint32(i), id: rank, count: 1}
 		if held != 0 {
 			rank++
 		}
 		if r.shape == 0 {
+			unseen++
 			if held == 0 && r.sent&st.flying == 0 {
-				spent++
+				b.spent = append(b.spent, uint32(i))
 			} else if told != 0 {
 				b.addDeparture(r, u)
 			}
 			continue
 		}
-		inView++
 		e := &s.entities[r.index]
 		changed := e.changed
 		if e.flags&isSpecial != 0 || r.shape > shapeSighting {
@@ -70,32 +93,19 @@ func (v *Viewer) survey(b *bench) {
 		b.updates = append(b.updates, u)
 	}
 	b.memory = b.arena.Bytes()
-	v.stats.InView = inView
-	if spent > 0 {
-		v.dropSpent(b)
-	}
+	v.stats.InView = len(v.records) - unseen
 }
 
-// dropSpent removes the records of entities that no client can hold any more.
+// dropSpent removes the records of entities that the client cannot hold any more.
 func (v *Viewer) dropSpent(b *bench) {
-	st := &v.stream
-	kept, from, next := 0, 0, 0
-	for i := range len(v.records) + 1 {
-		if i < len(v.records) {
-			r := &v.records[i]
-			if r.shape != 0 || r.sent&st.flying != 0 || r.heldAfter(st, st.arrived) != 0 {
-				continue
-			}
+	for n, i := range b.spent {
+		end := uint32(len(v.records))
+		if n+1 < len(b.spent) {
+			end = b.spent[n+1]
 		}
-		if shift := uint32(from - kept); shift > 0 {
-			copy(v.records[kept:], v.records[from:i])
-		}
-		for ; next < len(b.updates) && int(b.updates[next].record) < i; next++ {
-			b.updates[next].record -= uint32(from - kept)
-		}
-		kept, from = kept+i-from, i+1
+		copy(v.records[i-uint32(n):], v.records[i+1:end])
 	}
-	v.records = v.records[:kept]
+	v.records = v.records[:len(v.records)-len(b.spent)]
 }
 
 func (v *Viewer) parentPresent(r *record) bool {
@@ -108,31 +118,24 @@ func (v *Viewer) parentPresent(r *record) bool {
 }
 
 // take ends the body that began at the given bit of the arena.
-func (b *bench) take(u *update, mark wire.Mark, from int) {
-	u.body, u.size = uint64(from), uint32(b.arena.Len()-from)
-	if u.size <= inlineBits {
-		var r wire.Reader
-		r.Reset(b.arena.Bytes()[from/8:])
-		r.Bits(from % 8)
-		u.body = r.Bits(int(u.size))
-		b.arena.Undo(mark)
-	}
+func (u *update) take(arena *wire.Writer, from int, f form) {
+	u.body, u.size, u.form = uint64(from), uint32(arena.Len()-from), f
 }
 
 func (b *bench) addDeparture(r *record, u update) {
-	mark, from := b.arena.Mark(), b.arena.Len()
-	b.arena.Golomb(uint64(r.generation), 0)
-	b.arena.Bool(true)
-	b.arena.Bool(r.destroyed)
-	u.id, u.keyed, u.gone = r.index, true, true
-	b.take(&u, mark, from)
+	w := &b.arena
+	from := w.Len()
+	w.Golomb(uint64(r.generation), 0)
+	w.Bool(true)
+	w.Bool(r.destroyed)
+	u.id = r.index
+	u.take(w, from, formDeparture)
 	b.updates = append(b.updates, u)
 }
 
 func (v *Viewer) encodeWhole(b *bench, r *record, e *entity, held uint64, u *update) {
 	s, w := v.server, &b.arena
-	t := s.tables[e.kind]
-	mark, from := w.Mark(), w.Len()
+	t, from := s.tables[e.kind], w.Len()
 	w.Golomb(uint64(r.generation), 0)
 	w.Bool(false)
 	w.Bits(uint64(e.kind), choiceBits(len(s.tables)))
@@ -140,64 +143,45 @@ func (v *Viewer) encodeWhole(b *bench, r *record, e *entity, held uint64, u *upd
 	if r.shape != shapeNear {
 		w.Bits(uint64(r.shape), shapeBits+len(t.refs))
 	}
-	t.timing(e.row, held, r.since, s.tick).write(w)
-	t.writeWhole(w, t.current(e.row), r.shape)
-	u.id, u.keyed = r.index, true
-	b.take(u, mark, from)
-}
-
-// A short difference between public fields is the same for every viewer with the
-// same baselines, so an entity remembers the last one in a single word: the ages
-// of the two baselines, the size, and the bits.
-const (
-	memoKeyBits  = 12
-	memoSizeBits = 6
-	memoBodyBits = 64 - memoKeyBits - memoSizeBits
-)
-
-// memoKey returns 0 for a difference that is not to be shared.
-func memoKey(sh shape, now, newer, older uint64) uint64 {
-	if sh > shapeSighting || now-newer >= MaxHistory {
-		return 0
-	}
-	if older == 0 {
-		return now - newer
-	}
-	return (now-older)<<6 | (now - newer)
+	t.timing(e, held, r.since, s.tick).write(w)
+	t.writeWhole(w, t.current(e), r.shape)
+	u.id = r.index
+	u.take(w, from, formWhole)
 }
 
 // encodeDifference reports false if the entity is better sent whole.
 func (v *Viewer) encodeDifference(b *bench, r *record, e *entity, held uint64, u *update) bool {
 	s := v.server
+	t := s.tables[e.kind]
 	older := r.older(&v.stream)
 	if older < r.since || s.tick-older >= uint64(s.cfg.History) {
 		older = 0
 	}
-	key := memoKey(r.shape, s.tick, held, older)
-	if memo := e.memo.Load(); memo&(1<<memoKeyBits-1) == key && key != 0 {
-		u.size, u.body = uint32(memo>>memoKeyBits&(1<<memoSizeBits-1)), memo>>(memoKeyBits+memoSizeBits)
-		return true
+	if older != 0 && r.shape <= shapeSighting && e.steadyFor(s.tick-older, s.tick) {
+		memo, key := memo(e.memo.Load()), memoKey(s.tick-held, s.tick-older)
+		if memo.key() != key {
+			memo = t.steadyDifference(e, key, newSlope(s.tick-held, s.tick-older), memo == 0)
+		}
+		if u.body, u.size = memo.body(), memo.size(); u.size != 0 {
+			return true
+		}
 	}
 
-	t := s.tables[e.kind]
 	var base baselines
 	var ok bool
-	if base.newer, ok = t.stateAt(e.row, r.shape, held, s.tick); !ok {
+	if base.newer, ok = t.stateAt(e, r.shape, held, s.tick); !ok {
 		return false
 	}
-	m := t.timing(e.row, held, 0, s.tick)
+	m := t.timing(e, held, 0, s.tick)
 	if older != 0 && m == (timing{}) && t.rows[e.row].jumps.last <= older {
-		base.older, base.slope = t.recent(e.row, older), newSlope(s.tick-held, s.tick-older)
+		base.older, base.slope = t.recent(e, older), newSlope(s.tick-held, s.tick-older)
 	}
 	mark, from := b.arena.Mark(), b.arena.Len()
-	t.writeDifference(&b.arena, t.current(e.row), r.shape, &base, m)
-	if b.arena.Len()-from > s.catalog.maxBodyBits(t.layout) {
+	t.writeDifference(&b.arena, t.current(e), r.shape, &base, m)
+	if b.arena.Len()-from > t.maxBodyBits {
 		b.arena.Undo(mark)
 		return false
 	}
-	b.take(u, mark, from)
-	if key != 0 && u.size <= memoBodyBits {
-		e.memo.Store((u.body<<memoSizeBits|uint64(u.size))<<memoKeyBits | key)
-	}
+	u.take(&b.arena, from, formRanked)
 	return true
 }

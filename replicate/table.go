@@ -11,14 +11,14 @@ type table struct {
 	free   []uint32
 	values any // a *[]T, with what the game last set for each row
 
-	scratch []uint32
+	scratch     []uint32
+	maxBodyBits int
 }
 
 type row struct {
 	changes changeLog // of any field; each one is a version
 	jumps   changeLog
 	born    uint64
-	head    int // the newest version's place in the ring
 }
 
 // Changes are logged by who may see them, so that a hidden one has no effect on
@@ -30,8 +30,8 @@ const (
 	accessClasses
 )
 
-func newTable(l *layout, history int) *table {
-	return &table{layout: l, ring: make([][]uint32, history), scratch: make([]uint32, l.width)}
+func newTable(c *catalog, l *layout, history int) *table {
+	return &table{layout: l, ring: make([][]uint32, history), scratch: make([]uint32, l.width), maxBodyBits: c.maxBodyBits(l)}
 }
 
 func (t *table) addRow() uint32 {
@@ -65,21 +65,22 @@ func (t *table) stateIn(states []uint32, r uint32) []uint32 {
 }
 
 // version returns the state of so many changes ago, fewer than len(t.ring).
-func (t *table) version(r uint32, ago int) []uint32 {
-	i := t.rows[r].head - ago
+func (t *table) version(e *entity, ago int) []uint32 {
+	i := int(e.head) - ago
 	if i < 0 {
 		i += len(t.ring)
 	}
-	return t.stateIn(t.ring[i], r)
+	return t.stateIn(t.ring[i], e.row)
 }
 
-func (t *table) current(r uint32) []uint32 { return t.version(r, 0) }
+func (t *table) current(e *entity) []uint32 { return t.stateIn(t.ring[e.head], e.row) }
 
 // commit makes the staged state the current one, and reports whether any public
 // field changed and whether a smooth one did.
-func (t *table) commit(r uint32, tick uint64) (public, moved bool) {
+func (t *table) commit(e *entity, tick uint64) (public, moved bool) {
+	r := e.row
 	row := &t.rows[r]
-	next, last := t.stateIn(t.staged, r), t.current(r)
+	next, last := t.stateIn(t.staged, r), t.current(e)
 	var private shape
 	if row.changes.last == 0 {
 		public, moved, private, row.born = true, true, t.private, tick
@@ -95,10 +96,10 @@ func (t *table) commit(r uint32, tick uint64) (public, moved bool) {
 	if !public && private == 0 {
 		return false, false
 	}
-	if row.head++; row.head == len(t.ring) {
-		row.head = 0
+	if e.head++; int(e.head) == len(t.ring) {
+		e.head = 0
 	}
-	copy(t.current(r), next)
+	copy(t.current(e), next)
 	row.changes.note(tick)
 	if t.private != 0 {
 		for class, changed := range [accessClasses]bool{public, private.has(shapeOwner), private.has(shapeGroup)} {
@@ -130,7 +131,11 @@ func (t *table) privateChange(r uint32, sh shape) (tick uint64) {
 
 // stateAt returns a state whose fields, so far as sh shows them, are those of
 // the given tick. It fails if they changed a whole ring of ticks ago or more.
-func (t *table) stateAt(r uint32, sh shape, tick, now uint64) ([]uint32, bool) {
+func (t *table) stateAt(e *entity, sh shape, tick, now uint64) ([]uint32, bool) {
+	if now-tick < uint64(len(t.ring)) {
+		return t.recent(e, tick), true
+	}
+	r := e.row
 	until := t.publicLog(r).quietUntil(tick, now)
 	if sh&t.private&shapeOwner != 0 {
 		until = t.access[r][accessOwner].quietUntil(tick, until)
@@ -141,19 +146,28 @@ func (t *table) stateAt(r uint32, sh shape, tick, now uint64) ([]uint32, bool) {
 	if now-until >= uint64(len(t.ring)) {
 		return nil, false
 	}
-	return t.recent(r, until), true
+	return t.recent(e, until), true
 }
 
 // recent returns the state of a tick less than a ring of ticks old.
-func (t *table) recent(r uint32, tick uint64) []uint32 {
-	return t.version(r, t.rows[r].changes.countAfter(tick))
+func (t *table) recent(e *entity, tick uint64) []uint32 {
+	if tick <= e.changed && t.private == 0 && e.changed-tick <= uint64(e.steady) {
+		return t.version(e, int(e.changed-tick))
+	}
+	return t.version(e, t.rows[e.row].changes.countAfter(tick))
 }
 
 // timing returns what an update at tick tells a client that holds the state of
 // base, or with base 0, one that can hold nothing from before since.
-func (t *table) timing(r uint32, base, since, tick uint64) (m timing) {
+func (t *table) timing(e *entity, base, since, tick uint64) (m timing) {
 	if base != 0 {
 		since = base
+	}
+	if e.steadyFor(tick-since, tick) {
+		return m
+	}
+	r := e.row
+	if base != 0 {
 		if until := t.publicLog(r).quietUntil(base, tick-1); until > base && tick-until <= maxTiming {
 			m.hold = uint8(tick - until)
 		}

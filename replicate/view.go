@@ -39,17 +39,9 @@ func (v *Viewer) ride() bool {
 		return false
 	}
 	if root := s.root(v.followed.Index()); s.entities[root].flags&isIndexed != 0 {
-		v.eye, v.hasEye = s.position(root), true
+		v.eye, v.hasEye = s.positions[root], true
 	}
 	return true
-}
-
-func (s *Server) position(index uint32) field.Point {
-	p := field.Point{X: s.entities[index].x, Z: s.entities[index].z}
-	if s.hasHeight {
-		p.Y = s.details[index].y
-	}
-	return p
 }
 
 func (v *Viewer) distanceSquared(p field.Point) float32 {
@@ -70,7 +62,7 @@ func (v *Viewer) markNear(b *bench) {
 	b.ids = s.grid.AppendWithin(b.ids, v.eye.X, v.eye.Z, reach)
 	if s.hasHeight || v.margin > 0 {
 		b.ids = slices.DeleteFunc(b.ids, func(index uint32) bool {
-			d := v.distanceSquared(s.position(index))
+			d := v.distanceSquared(s.positions[index])
 			if d <= v.radius*v.radius || d > reach*reach {
 				return d > reach*reach
 			}
@@ -184,7 +176,7 @@ func (v *Viewer) reshape(r *record, e *entity) uint64 {
 		sh |= shapeGroup
 	}
 	for i, n := range t.refs {
-		if bit := shapeRef << i; (sh | bit).has(n.need) && v.Sees(t.target(t.current(e.row), i)) {
+		if bit := shapeRef << i; (sh | bit).has(n.need) && v.Sees(t.target(t.current(e), i)) {
 			sh |= bit
 		}
 	}
@@ -213,9 +205,7 @@ func (v *Viewer) drawnTo(key Key) bool {
 	s := v.server
 	e, d := &s.entities[key.Index()], &s.details[key.Index()]
 	if t := s.tables[e.kind]; v.hasEye && t.placed() && d.parent == 0 {
-		state := t.stateIn(t.staged, e.row)
-		at := field.Point{X: t.coordinate(state, X), Y: t.coordinate(state, Y), Z: t.coordinate(state, Z)}
-		if v.distanceSquared(at) <= v.radius*v.radius {
+		if v.distanceSquared(t.position(t.stateIn(t.staged, e.row))) <= v.radius*v.radius {
 			return true
 		}
 	}

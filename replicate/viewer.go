@@ -31,6 +31,7 @@ type Viewer struct {
 	outbox        outbox
 	inputs        inputQueue
 	crowd         crowdView
+	crowded       bool // the last updates did not all fit
 	messagesFirst bool // whose turn it is, when entities and messages do not both fit
 
 	stats  ViewerStats
