@@ -21,11 +21,12 @@ type client struct {
 	acks, due   [][]byte
 	traffic     traffic
 	drift       drift // as of the replica's newest packet
+	err         error // from a packet that the replica should have taken
 }
 
 // exchange sends this tick's packet, applies those that arrive and acknowledges
 // them. It reports whether the replica took any.
-func (c *client) exchange(now time.Duration) (applied bool, err error) {
+func (c *client) exchange(now time.Duration) (applied bool) {
 	if len(c.packet) > 0 {
 		c.down.Send(c.packet, now)
 	}
@@ -34,13 +35,13 @@ func (c *client) exchange(now time.Duration) (applied bool, err error) {
 		if err := c.replica.Apply(packet); err == nil {
 			applied = true
 		} else if !errors.Is(err, replicate.ErrStale) {
-			return false, err
+			c.err = err
 		}
 	}
 	if c.ack = c.replica.AppendAck(c.ack[:0]); len(c.ack) > 0 {
 		c.up.Send(c.ack, now)
 	}
-	return applied, nil
+	return applied
 }
 
 // step returns the world's step in the replica's newest packet.

@@ -110,8 +110,8 @@ func (r report) writeTable(w io.Writer, opt options) error {
 	if r.verdict(opt) != nil {
 		outcome = "FAILED"
 	}
-	fmt.Fprintf(&b, "Log      %s: %s entities, %s at once, %.6g s\n", printable(opt.source()), count(r.Entities), figure(r.MeanLive), r.Seconds)
-	fmt.Fprintf(&b, "Server   %s ticks at %g Hz, radius %g, precision %g\n", count(r.Ticks), opt.rate, opt.radius, opt.precision)
+	fmt.Fprintf(&b, "Log      %s: %s, %s at once, %.6g s\n", printable(opt.source()), several(r.Entities, "entity", "entities"), figure(r.MeanLive), r.Seconds)
+	fmt.Fprintf(&b, "Server   %s at %g Hz, radius %g, precision %g\n", several(r.Ticks, "tick", "ticks"), opt.rate, opt.radius, opt.precision)
 	fmt.Fprintf(&b, "Viewers  %s%s, each holding %s entities\n", count(r.Viewers), idle, figure(r.MeanHeld))
 	fmt.Fprintf(&b, "Link     %s\n\n", opt.link())
 	row("To each viewer", figure(r.KbitPerViewer), "kbit/s", "acks take %s the other way", figure(r.UpstreamKbit))
@@ -135,6 +135,13 @@ func count[T int | uint64](n T) string {
 		s = s[:i] + "," + s[i:]
 	}
 	return s
+}
+
+func several(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return count(n) + " " + many
 }
 
 // figure writes a measurement to at least three figures, with no exponent.

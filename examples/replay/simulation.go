@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"runtime"
+	"sync"
 	"time"
 
 	"github.com/earshot-go/earshot/clientutils"
@@ -52,8 +55,9 @@ func newSimulation(log *movement.Log, opt options) (*simulation, error) {
 		Latency: opt.latency, Jitter: opt.jitter, Reorder: true,
 		LossPercent: float64(opt.loss), DuplicatePercent: float64(opt.dup),
 	}
-	rng := clientutils.NewRand(opt.seed)
+	seeds := rand.NewPCG(opt.seed, 0)
 	for range opt.viewers {
+		rng := clientutils.NewRand(seeds.Uint64())
 		c := &client{down: clientutils.NewByteLink(link, rng), up: clientutils.NewByteLink(link, rng)}
 		if c.viewer, err = s.server.AddViewer(replicate.ViewerConfig{Budget: opt.budget}); err != nil {
 			return nil, fmt.Errorf("-budget %d is too small, in bits a second: %w", opt.budget, err)
@@ -99,10 +103,14 @@ func (s *simulation) step(step int) error {
 		s.viewerSteps += int64(s.joined)
 		s.actorSteps += int64(len(s.world.live))
 	}
+	s.eachClient(func(c *client) {
+		if c.exchange(now) && playing {
+			c.drift = s.measureDrift(c)
+		}
+	})
 	for _, c := range s.clients[:s.joined] {
-		applied, err := c.exchange(now)
-		if err != nil {
-			return err
+		if c.err != nil {
+			return c.err
 		}
 		if !c.ride.gone {
 			c.eye = c.ride.state
@@ -111,9 +119,6 @@ func (s *simulation) step(step int) error {
 			c.traffic.add(s.size(c.packet), now)
 		}
 		if playing {
-			if applied {
-				c.drift = s.measureDrift(c)
-			}
 			s.drift.add(c.drift)
 			s.downBits += 8 * int64(s.size(c.packet))
 			s.upBits += 8 * int64(s.size(c.ack))
@@ -123,6 +128,26 @@ func (s *simulation) step(step int) error {
 		s.record(step)
 	}
 	return nil
+}
+
+// eachClient runs the clients on every core, if there is enough work to share.
+// They have nothing in common but the world, which they only read.
+func (s *simulation) eachClient(run func(*client)) {
+	const pairsPerCore = 1000 // of a viewer and an entity
+	cores := min(runtime.GOMAXPROCS(0), s.joined, 1+s.joined*min(len(s.world.live), pairsPerCore)/pairsPerCore)
+	share := func(core int) {
+		for _, c := range s.clients[core*s.joined/cores : (core+1)*s.joined/cores] {
+			run(c)
+		}
+	}
+	var others sync.WaitGroup
+	for core := 1; core < cores; core++ {
+		others.Go(func() { share(core) })
+	}
+	if cores > 0 {
+		share(0)
+	}
+	others.Wait()
 }
 
 // serve is all that a game's server would do in a tick, and all that is timed.

@@ -72,8 +72,8 @@ func (s *simulation) picture(r report) []byte {
 	c.add(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img">`, pageWidth, pageHeight)
 	c.add(`<title>%s</title><style>%s</style><rect width="100%%" height="100%%" fill="#fff"/>`, escape(title), style)
 	c.text("title", margin, 40, title)
-	c.text("", margin, 64, fmt.Sprintf("%s entities, %s viewers, radius %g, %g Hz. Link: %s.",
-		count(r.Entities), count(r.Viewers), s.opt.radius, s.opt.rate, s.opt.link()))
+	c.text("", margin, 64, fmt.Sprintf("%s, %s, radius %g, %g Hz. Link: %s.",
+		several(r.Entities, "entity", "entities"), several(r.Viewers, "viewer", "viewers"), s.opt.radius, s.opt.rate, s.opt.link()))
 	s.drawMaps(&c)
 	s.drawBandwidth(&c, r)
 	c.add(`</svg>`)
@@ -97,8 +97,8 @@ func (s *simulation) drawBandwidth(c *canvas, r report) {
 	x := func(seconds float64) float64 { return chartLeft + min(seconds/span, 1)*chartWidth }
 	y := func(kbit float64) float64 { return bottom - kbit/top*chartHeight }
 
-	c.text("head", margin, chartTop-20, "Sent to viewer 1, kbit/s")
-	c.text("end", right, chartTop-20, fmt.Sprintf("Mean of all viewers %s; plain broadcast %s", figure(r.KbitPerViewer), figure(r.BroadcastKbit)))
+	c.text("head", margin, chartTop-24, "Sent to viewer 1, kbit/s")
+	c.text("end", right, chartTop-24, fmt.Sprintf("Mean of all viewers %s; plain broadcast %s", figure(r.KbitPerViewer), figure(r.BroadcastKbit)))
 	if frozen := x(r.Seconds); r.SettleTicks > 0 {
 		c.rect("frozen", frozen, chartTop, right-frozen, chartHeight)
 		if right-frozen > 50 {

@@ -86,20 +86,19 @@ func (w *world) advance(step int) {
 		}
 	}
 	for _, a := range w.live {
-		a.state = w.body(w.position(a, step))
+		at := a.At(now)
+		a.state, a.recent[step%len(a.recent)] = w.body(at), moment{step + 1, at}
 	}
 }
 
 // position returns exactly where an actor was at a step.
 func (w *world) position(a *actor, step int) movement.Point {
-	if a.gone {
-		return a.At(w.time(step))
+	if !a.gone {
+		if m := &a.recent[step%len(a.recent)]; m.tick == step+1 {
+			return m.at
+		}
 	}
-	m := &a.recent[step%len(a.recent)]
-	if m.tick != step+1 {
-		*m = moment{step + 1, a.At(w.time(step))}
-	}
-	return m.at
+	return a.At(w.time(step))
 }
 
 // take returns the live actor, not yet taken, that appeared first, or nil.

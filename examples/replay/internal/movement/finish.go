@@ -21,6 +21,12 @@ func (p *parser) finish() (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
+	for r := range roleID {
+		if thousands.of(r) != 0 {
+			p.note("%v values such as %s on line %d are read as thousands, since other numbers use the other decimal mark",
+				r, quote(p.notations[r].cell), p.notations[r].line)
+		}
+	}
 	if st := &p.stamps; st.otherDate != "" && !st.dayFirst && !st.monthFirst {
 		return nil, lineError(p.kindLine, "the dates %s and %s could be day first or month first: write them year first, as 2026-03-04",
 			strings.TrimRight(st.firstDate, " ,T"), strings.TrimRight(st.otherDate, " ,T"))

@@ -41,10 +41,10 @@ var synonyms = [roles][]string{
 
 func axisNames(axis string, others ...string) []string {
 	names := []string{axis}
-	for _, word := range strings.Fields("pos position loc location coord coordinate world worldpos translation center centre p") {
+	for _, word := range strings.Fields("pos position loc location coord coordinate world worldpos translation center centre") {
 		names = append(names, word+axis, axis+word)
 	}
-	return append(names, others...)
+	return append(append(names, "p"+axis), others...)
 }
 
 func owners(suffix string) []string {

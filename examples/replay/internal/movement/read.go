@@ -2,6 +2,7 @@ package movement
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -170,12 +171,15 @@ func (p *parser) skip(cells [][]byte) bool {
 		slices.EqualFunc(cells, p.names, func(cell []byte, name string) bool { return text(cell) == name }) {
 		return true
 	}
-	if p.rows > 0 || slices.ContainsFunc(cells, func(cell []byte) bool { return bytes.ContainsAny(cell, "0123456789") }) {
+	if p.rows > 0 {
 		return false
 	}
-	unit := squash(text(p.cell(cells, roleTime)))
-	if p.perSecond == 0 {
-		p.perSecond = perSecond[unit]
+	unit := func(r role) string { return squash(text(p.cell(cells, r))) }
+	for r := range roles {
+		if u := unit(r); u != "" && perSecond[u] == 0 && !slices.Contains(otherUnits, u) {
+			return false
+		}
 	}
-	return !counted.MatchString(unit)
+	p.perSecond = cmp.Or(p.perSecond, perSecond[unit(roleTime)])
+	return true
 }

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/earshot-go/earshot/internal/shareddata"
+)
+
+var full = flag.Bool("full", false, "replay the recordings to all 50 viewers, which takes about a minute")
+
+func TestRecordingsConvergeWithinTheirLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("sixteen long replays")
+	}
+	for _, recording := range []struct {
+		name              string
+		entities, viewers int
+	}{{"corridor", 187, 10}, {"station", 1126, 4}} {
+		path := shareddata.Path(t, "recordings/"+recording.name+".csv")
+		if *full {
+			recording.viewers = 50
+		}
+		for _, budget := range []int{256000, 16000} {
+			for _, loss := range []string{"0", "10", "25", "50"} {
+				t.Run(fmt.Sprintf("%s/budget=%d/loss=%s", recording.name, budget, loss), func(t *testing.T) {
+					got := figures(t, "", path, "-viewers", strconv.Itoa(recording.viewers),
+						"-budget", strconv.Itoa(budget), "-loss", loss, "-jitter", "100ms", "-dup", "5")
+					t.Log(got)
+					assert.Subset(t, got, map[string]float64{"entities": float64(recording.entities), "ghosts": 0, "missing": 0, "stale": 0})
+					assert.Positive(t, got["held"])
+					assert.LessOrEqual(t, got["max_packet_bytes"], 1200.0)
+					assert.LessOrEqual(t, got["peak_kbit"], float64(budget)/1000)
+					assert.Equal(t, budget == 16000, got["worst_wait_ticks"] > 0, "only the tight budget should bind")
+				})
+			}
+		}
+	}
+}
+
+func TestAnUpdateInTheCorridorIsCheap(t *testing.T) {
+	path := shareddata.Path(t, "recordings/corridor.csv")
+	for loss, most := range map[string]float64{"0": 13, "25": 16} {
+		got := figures(t, "", path, "-rate", "16", "-radius", "5", "-loss", loss)["bits_per_update"]
+		t.Logf("%s%% loss: %.2f bits", loss, got)
+		assert.Positive(t, got)
+		assert.LessOrEqual(t, got, most)
+	}
+}
