@@ -33,10 +33,12 @@ func (r *Ranker) gather(scores []float32, limit uint32) []rankKey {
 
 //go:noinline
 func shallower(keys []rankKey, scores []float32, limit uint32) (n int) {
-	for i := range scores {
-		d := depth(scores[i])
-		keys[n] = rankKey(d)<<32 | rankKey(i)
-		n += bit(d < limit)
+	base, end := keyOf(0, 0), rankKey(limit)<<32
+	for _, score := range scores {
+		key := base - rankKey(math.Float32bits(score))<<32 // keyOf, in fewer steps
+		keys[n] = key
+		n += bit(key < end)
+		base++
 	}
 	return n
 }
@@ -57,12 +59,12 @@ func (r *Ranker) rankByHistogram(scores []float32, k int) (tied bool) {
 		return false
 	}
 	if len(keys) <= fewItems {
-		insertionSort(keys)
+		insertionSort(keys, math.MaxInt)
 	} else {
 		keys = r.sortHead(keys, k)
 	}
 	first, last := keys[0].depth(), keys[k-1].depth()
-	r.lastDepth = min(last+(last-first)+1, infBits)
+	r.lastDepth = min(last+(last-first)/4*3+1, infBits)
 
 	r.order = slices.Grow(r.order[:0], len(scores))[:len(keys)]
 	order, previous := r.order[:len(keys)], allFit
@@ -82,6 +84,7 @@ type scale struct {
 	shift  uint8
 }
 
+//go:noinline
 func scaleOf(keys []rankKey) scale {
 	lo, hi := keys[0], keys[0]
 	for _, k := range keys {
@@ -92,42 +95,43 @@ func scaleOf(keys []rankKey) scale {
 
 func (s scale) bucket(k rankKey) uint8 { return uint8((k.depth() - s.lo) >> (s.shift & 31)) }
 
-// sortHead returns at least the first k keys, sorted.
+// sortHead returns at least the first k keys, sorted. It orders all of them by
+// bucket, and then finishes only the buckets that it needs.
 func (r *Ranker) sortHead(keys []rankKey, k int) []rankKey {
 	s := scaleOf(keys)
-	var next [buckets]uint32
-	for _, key := range keys {
-		next[s.bucket(key)]++
-	}
-	var taken, fullest uint32
-	last := -1
-	for int(taken) < k {
-		last++
-		count := next[last]
-		next[last], taken, fullest = taken, taken+count, max(fullest, count)
-	}
-	n := 0
-	for _, key := range keys {
-		keys[n] = key
-		n += bit(int(s.bucket(key)) <= last)
-	}
+	var ends [buckets]uint32
 	r.spare = slices.Grow(r.spare[:0], cap(keys))
-	head := r.spare[:n]
-	for _, key := range keys[:n] {
-		b := s.bucket(key)
-		head[next[b]] = key
-		next[b]++
-	}
-	if fullest <= fewItems {
-		insertionSort(head)
-		return head
-	}
-	from := uint32(0)
-	for _, to := range next[:last+1] {
-		slices.Sort(head[from:to])
-		from = to
+	sorted := r.spare[:len(keys)]
+	distribute(sorted, keys, &ends, s)
+	last := s.bucket(sorted[k-1])
+	head := sorted[:ends[last]]
+	if !insertionSort(head, fewItems/2*len(head)) {
+		from := uint32(0)
+		for _, to := range ends[:int(last)+1] {
+			slices.Sort(head[from:to])
+			from = to
+		}
 	}
 	return head
+}
+
+// distribute is a stable counting sort by bucket. ends starts zeroed.
+func distribute(sorted, keys []rankKey, ends *[buckets]uint32, s scale) {
+	for _, key := range keys {
+		ends[s.bucket(key)]++
+	}
+	sum := uint32(0)
+	for b := 0; b <= int(s.bucket(rankKey(s.hi)<<32)); b += 4 {
+		four := (*[4]uint32)(ends[uint8(b)&^3:])
+		n0, n1, n2, n3 := four[0], four[1], four[2], four[3]
+		four[0], four[1], four[2], four[3] = sum, sum+n0, sum+n0+n1, sum+n0+n1+n2
+		sum += n0 + n1 + n2 + n3
+	}
+	for _, key := range keys {
+		end := &ends[s.bucket(key)]
+		sorted[*end] = key
+		*end++
+	}
 }
 
 // firstUnfit returns the key at which the running cost first exceeds budget, or
@@ -157,7 +161,7 @@ func firstUnfit(keys []rankKey, costs []uint32, budget uint64) rankKey {
 		}
 		keys = keys[:n]
 	}
-	insertionSort(keys)
+	insertionSort(keys, math.MaxInt)
 	for _, key := range keys {
 		cost := uint64(costs[key.position()])
 		if cost > budget {
@@ -168,14 +172,22 @@ func firstUnfit(keys []rankKey, costs []uint32, budget uint64) rankKey {
 	return allFit
 }
 
-func insertionSort(keys []rankKey) {
+// insertionSort gives up, and reports false, once it has moved keys too far in all.
+func insertionSort(keys []rankKey, moves int) bool {
 	for i := 1; i < len(keys); i++ {
 		key, j := keys[i], i
+		if keys[j-1] < key {
+			continue
+		}
 		for ; j > 0 && keys[j-1] > key; j-- {
 			keys[j] = keys[j-1]
 		}
 		keys[j] = key
+		if moves -= i - j; moves < 0 {
+			return false
+		}
 	}
+	return true
 }
 
 // bit compiles to a flag read, not a branch.

@@ -29,7 +29,8 @@ func CellFromKey(key uint64) Cell {
 type Quantizer struct{ lattice simd.Lattice }
 
 // NewQuantizer returns a quantiser whose cell (0, 0) has its low corner at the
-// origin. A cell about a third of the usual query radius wide works well. It
+// origin. Exact queries are fastest with a cell about two thirds of their
+// radius; candidates and publishing by cell over-reach less with a third. It
 // panics unless the origin is finite and cell is positive and finite.
 func NewQuantizer(originX, originZ, cell float32) Quantizer {
 	if !finite(originX, originZ) {

@@ -36,7 +36,8 @@ type earshotServer struct {
 	packet                    delta.Packet[uint32]
 }
 
-var quantizer = relevance.NewQuantizer(0, 0, cellSize)
+// Earshot tests points so cheaply that it does best with wider cells than plain.
+var quantizer = relevance.NewQuantizer(0, 0, 2*cellSize)
 
 func earshotTo(d depth) contender {
 	return contender{"earshot", func(w *world) server { return newEarshotServer(w, d, relevance.NewGrid(quantizer)) }}

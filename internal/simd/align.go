@@ -1,5 +1,7 @@
 package simd
 
+import "slices"
+
 // lookahead is how far past a mismatch Align searches to regain step.
 const lookahead = 8
 
@@ -32,55 +34,59 @@ func appendRange(dst []uint32, from, to int) []uint32 {
 
 // alignGo carries on from at until either list ends.
 func alignGo(at *alignment, gone, came, before, after []uint32) {
+	i, j, g, c := at.before, at.after, at.gone, at.came
 	for {
-		a, b := before[at.before:], after[at.after:]
-		n := commonPrefix(a, b)
-		at.before, at.after = at.before+n, at.after+n
-		if a, b = a[n:], b[n:]; len(a) == 0 || len(b) == 0 {
+		n := commonPrefix(before[i:], after[j:])
+		if i, j = i+n, j+n; i >= len(before) || j >= len(after) {
+			*at = alignment{i, j, g, c}
 			return
 		}
-		if len(a) > 1 && a[1] == b[0] ||
-			(len(b) == 1 || b[1] != a[0]) && containsGo(a[:min(len(a), lookahead)], b[0]) {
-			gone[at.gone] = uint32(at.before)
-			at.gone++
-			at.before++
-		} else {
-			came[at.came] = uint32(at.after)
-			at.came++
-			at.after++
+		isGone, isCome := 0, 0
+		if i+1 < len(before) {
+			isGone = bit(before[i+1] == after[j])
 		}
+		if j+1 < len(after) {
+			isCome = bit(after[j+1] == before[i])
+		}
+		if isGone|isCome == 0 {
+			isGone = bit(slices.Contains(before[i:min(i+lookahead, len(before))], after[j]))
+		}
+		gone[g], came[c] = uint32(i), uint32(j)
+		i, g, j, c = i+isGone, g+isGone, j+1-isGone, c+1-isGone
 	}
 }
 
+// commonPrefix compares two ids at a time: the compiler merges each pair of loads.
 func commonPrefix(a, b []uint32) int {
-	a = a[:min(len(a), len(b))]
-	b = b[:len(a)]
 	n := 0
-	for ; n < len(a)-3; n += 4 {
-		if a[n] != b[n] {
-			return n
+	for ; len(a) > 8 && len(b) > 8; a, b, n = a[8:len(a):len(a)], b[8:len(b):len(b)], n+8 {
+		if d := pair(a[0], a[1]) ^ pair(b[0], b[1]); d != 0 {
+			return n + bit(uint32(d) == 0)
 		}
-		if a[n+1] != b[n+1] {
-			return n + 1
+		if d := pair(a[2], a[3]) ^ pair(b[2], b[3]); d != 0 {
+			return n + 2 + bit(uint32(d) == 0)
 		}
-		if a[n+2] != b[n+2] {
-			return n + 2
+		if d := pair(a[4], a[5]) ^ pair(b[4], b[5]); d != 0 {
+			return n + 4 + bit(uint32(d) == 0)
 		}
-		if a[n+3] != b[n+3] {
-			return n + 3
+		if d := pair(a[6], a[7]) ^ pair(b[6], b[7]); d != 0 {
+			return n + 6 + bit(uint32(d) == 0)
 		}
 	}
-	for n < len(a) && a[n] == b[n] {
-		n++
+	i := 0
+	for i < len(a) && i < len(b) && a[i] == b[i] {
+		i++
 	}
-	return n
+	return n + i
 }
+
+func pair(low, high uint32) uint64 { return uint64(low) | uint64(high)<<32 }
 
 // Contains reports whether id is among ids.
 func Contains(ids []uint32, id uint32) bool { return contains(ids, id) }
 
 func containsGo(ids []uint32, id uint32) bool {
-	for ; len(ids) > 8; ids = ids[8:] {
+	for ; len(ids) > 8; ids = ids[8:len(ids):len(ids)] {
 		if ids[0] == id || ids[1] == id || ids[2] == id || ids[3] == id ||
 			ids[4] == id || ids[5] == id || ids[6] == id || ids[7] == id {
 			return true
