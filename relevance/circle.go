@@ -58,7 +58,7 @@ func (ix *index) find(found *simd.Found, x, z, r float32) {
 	circle := simd.Circle{X: x, Z: z, R2: r * r}
 	d, ok := ix.disc(x, z, r)
 	if !ok {
-		found.AddWithin(&ix.sorted, []simd.Span{{To: uint32(len(ix.points))}}, circle)
+		found.AddWithin(&ix.sorted, []simd.Span{{To: uint32(ix.len())}}, circle)
 		return
 	}
 	lo, lastColumn, lastRow := ix.box.lo, ix.box.columns()-1, ix.box.rows()-1

@@ -31,7 +31,7 @@ func (g *DenseGrid) Space() CellSpace { return g.space }
 func (g *DenseGrid) Quantizer() Quantizer { return g.ix.q }
 
 // Len returns the number of points held.
-func (g *DenseGrid) Len() int { return len(g.ix.points) }
+func (g *DenseGrid) Len() int { return g.ix.len() }
 
 // Stats counts the points held and ignored since the last Clear.
 func (g *DenseGrid) Stats() GridStats { return g.ix.stats() }
@@ -55,6 +55,12 @@ func (g *DenseGrid) Build() {
 		}
 	}
 	g.ix.fileInBox(box)
+}
+
+// Rebuild replaces the points, as [Grid.Rebuild] does.
+func (g *DenseGrid) Rebuild(positions []Position) {
+	g.ix.replace(positions)
+	g.Build()
 }
 
 // AppendWithin appends the id of every point within r of (x, z), as

@@ -5,7 +5,7 @@
 //
 //   - Choose the cells: [NewQuantizer].
 //   - Index an unbounded world each tick: [Grid], by [Grid.Clear], [Grid.Insert]
-//     and [Grid.Build].
+//     and [Grid.Build], or from a slice by [Grid.Rebuild].
 //   - Ask who is within a radius: [Grid.AppendWithin], or
 //     [Grid.AppendWithinSquared] for their distances too. To apply a test of
 //     your own instead: [Grid.AppendCandidates].

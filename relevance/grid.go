@@ -11,7 +11,7 @@ import "iter"
 //
 // Results come in cell order: row by row, x fastest, and in order of insertion
 // within a cell. Borrowed slices must not be changed, and are valid until the
-// next Clear or Build. A grid holds up to 2^27 points.
+// next Clear, Build or Rebuild. A grid holds up to 2^27 points.
 type Grid struct{ ix index }
 
 // NewGrid returns an empty grid over the cells of q.
@@ -24,7 +24,7 @@ func NewGrid(q Quantizer) *Grid {
 func (g *Grid) Quantizer() Quantizer { return g.ix.q }
 
 // Len returns the number of points held.
-func (g *Grid) Len() int { return len(g.ix.points) }
+func (g *Grid) Len() int { return g.ix.len() }
 
 // Stats counts the points held and ignored since the last Clear.
 func (g *Grid) Stats() GridStats { return g.ix.stats() }
@@ -42,11 +42,18 @@ func (g *Grid) Build() {
 	if g.ix.built() || g.ix.refile() {
 		return
 	}
-	if box := g.ix.locate(); g.ix.affords(box) {
+	if box := g.ix.locate(); affords(box, g.Len()) {
 		g.ix.fileInBox(box)
 	} else {
 		g.ix.fileInStrips(box)
 	}
+}
+
+// Rebuild is Clear, an Insert of each position with its index as id, and Build,
+// but faster. The grid does not keep the slice.
+func (g *Grid) Rebuild(positions []Position) {
+	g.ix.replace(positions)
+	g.Build()
 }
 
 // AppendWithin appends the id of every point within r of (x, z). The test is

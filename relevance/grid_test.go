@@ -25,6 +25,7 @@ type grid interface {
 	Clear()
 	Insert(id uint32, x, z float32)
 	Build()
+	Rebuild([]relevance.Position)
 	Len() int
 	Stats() relevance.GridStats
 	Quantizer() relevance.Quantizer
@@ -132,6 +133,44 @@ func TestGridsMatchBruteForce(t *testing.T) {
 				require.Positive(t, found)
 				require.Positive(t, missed)
 			})
+		}
+	})
+}
+
+func TestRebuildIsInsertingByIndex(t *testing.T) {
+	simd.EachLevel(func(simd.Level) {
+		rng := rand.New(rand.NewPCG(9, 10))
+		for _, w := range worlds {
+			q := relevance.NewQuantizer(w.origin, w.origin, w.cell)
+			for kind, got := range bothGrids(q) {
+				for round, n := range []int{500, 400, 401, 402, 403, 0, 3, 600} {
+					want, positions := bothGrids(q)[kind], make([]relevance.Position, n)
+					for id := range positions {
+						positions[id] = relevance.Position{X: w.draw(rng), Z: w.draw(rng)}
+						if round == 4 && id == 77 {
+							positions[id].Z = nan
+						}
+						want.Insert(uint32(id), positions[id].X, positions[id].Z)
+					}
+					got.Rebuild(positions)
+					clear(positions)
+					x, z := w.draw(rng), w.draw(rng)
+					if round == 2 {
+						want.Insert(5, x, z)
+						got.Insert(5, x, z)
+						require.Panics(t, func() { got.IDs() })
+						got.Build()
+					}
+					want.Build()
+					require.Equal(t, want.Stats(), got.Stats())
+					require.True(t, slices.Equal(want.IDs(), got.IDs()))
+					for _, r := range []float32{4 * w.cell, inf} {
+						wantIDs, wantSquares := want.AppendWithinSquared(nil, nil, x, z, r)
+						ids, squares := got.AppendWithinSquared(nil, nil, x, z, r)
+						require.True(t, slices.Equal(wantIDs, ids) && slices.Equal(wantSquares, squares))
+					}
+				}
+			}
 		}
 	})
 }

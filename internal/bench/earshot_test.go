@@ -8,8 +8,7 @@ import (
 
 // grid is what the sparse and the dense grid spell alike.
 type grid interface {
-	Clear()
-	Build()
+	Rebuild(positions []relevance.Position)
 	AppendWithin(dst []uint32, x, z, r float32) []uint32
 	AppendWithinSquared(ids []uint32, squares []float32, x, z, r float32) ([]uint32, []float32)
 }
@@ -62,25 +61,9 @@ func newEarshotServer(w *world, d depth, g grid) *earshotServer {
 	return s
 }
 
-// index rebuilds a grid. It inserts through the concrete type, as a game would.
-func index(g grid, pos []vec) {
-	g.Clear()
-	switch g := g.(type) {
-	case *relevance.Grid:
-		for id, p := range pos {
-			g.Insert(uint32(id), p.x, p.z)
-		}
-	case *relevance.DenseGrid:
-		for id, p := range pos {
-			g.Insert(uint32(id), p.x, p.z)
-		}
-	}
-	g.Build()
-}
-
 func (s *earshotServer) tick(o *outcome) {
-	index(s.grid, s.w.pos)
-	index(s.eyes, s.w.pos[:len(s.viewers)])
+	s.grid.Rebuild(s.w.pos)
+	s.eyes.Rebuild(s.w.pos[:len(s.viewers)])
 	for _, id := range s.eyes.IDs() {
 		s.serve(int(id), o)
 	}
@@ -90,13 +73,13 @@ func (s *earshotServer) tick(o *outcome) {
 func (s *earshotServer) serve(id int, o *outcome) {
 	v, eye := &s.viewers[id], s.w.pos[id]
 	if s.depth == toRelevance {
-		s.near = s.grid.AppendWithin(s.near[:0], eye.x, eye.z, radius)
+		s.near = s.grid.AppendWithin(s.near[:0], eye.X, eye.Z, radius)
 		s.entered, s.left = v.view.Update(s.entered[:0], s.left[:0], s.near, &s.marks)
 		o.view(id, v.view.IDs(), s.entered, s.left)
 		return
 	}
 
-	s.near, s.rates = s.grid.AppendWithinSquared(s.near[:0], s.rates[:0], eye.x, eye.z, radius)
+	s.near, s.rates = s.grid.AppendWithinSquared(s.near[:0], s.rates[:0], eye.X, eye.Z, radius)
 	s.entered, s.left = v.scores.Update(s.entered[:0], s.left[:0], s.near, &s.ranker)
 	o.view(id, v.scores.IDs(), s.entered, s.left)
 	rates := s.rates

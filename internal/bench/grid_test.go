@@ -23,7 +23,7 @@ func newClusteredServer(w *world, newServer func(*world) *earshotServer) server 
 	shrink := float32(1 / math.Sqrt(clusters))
 	w.side *= shrink
 	for i, p := range w.pos {
-		w.pos[i] = vec{p.x * shrink, p.z * shrink}
+		w.pos[i] = vec{p.X * shrink, p.Z * shrink}
 	}
 	return clusteredServer{newServer(&world{size: w.size, pos: make([]vec, w.entities)}), w}
 }
@@ -31,7 +31,7 @@ func newClusteredServer(w *world, newServer func(*world) *earshotServer) server 
 func (s clusteredServer) between() {
 	for i, p := range s.local.pos {
 		offset := float32(i%clusters-clusters/2) * clusterApart
-		s.w.pos[i] = vec{p.x + offset, p.z + offset}
+		s.w.pos[i] = vec{p.X + offset, p.Z + offset}
 	}
 }
 

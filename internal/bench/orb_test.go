@@ -27,7 +27,7 @@ func newOrbServer(w *world) server {
 func (s *orbServer) tick(o *outcome) {
 	tree := quadtree.New(orb.Bound{Max: orb.Point{float64(s.w.side), float64(s.w.side)}})
 	for id, p := range s.w.pos {
-		s.entities[id] = orbEntity{uint32(id), orb.Point{float64(p.x), float64(p.z)}}
+		s.entities[id] = orbEntity{uint32(id), orb.Point{float64(p.X), float64(p.Z)}}
 		if err := tree.Add(&s.entities[id]); err != nil {
 			panic(err)
 		}

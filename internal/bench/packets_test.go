@@ -95,7 +95,7 @@ func newPacketServer(w *world, workers int) *packetServer {
 func (s *packetServer) between() {
 	for i, p := range s.w.pos {
 		v := s.w.vel[i]
-		s.states[i] = body{p.x, p.z, float32(math.Atan2(float64(v.z), float64(v.x))), 1 + i%100}
+		s.states[i] = body{p.X, p.Z, float32(math.Atan2(float64(v.Z), float64(v.X))), 1 + i%100}
 	}
 	for i := range s.clients {
 		c := &s.clients[i]

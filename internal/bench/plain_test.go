@@ -57,7 +57,7 @@ func (s *plainServer) tick(o *outcome) {
 		s.cells[key] = ids[:0]
 	}
 	for id, p := range s.w.pos {
-		key := cellKey(cellOf(p.x), cellOf(p.z))
+		key := cellKey(cellOf(p.X), cellOf(p.Z))
 		s.cells[key] = append(s.cells[key], uint32(id))
 	}
 	for id := range s.viewers {
@@ -74,8 +74,8 @@ func (s *plainServer) tick(o *outcome) {
 
 func (s *plainServer) query(eye vec) {
 	s.near = s.near[:0]
-	for z := cellOf(eye.z - radius); z <= cellOf(eye.z+radius); z++ {
-		for x := cellOf(eye.x - radius); x <= cellOf(eye.x+radius); x++ {
+	for z := cellOf(eye.Z - radius); z <= cellOf(eye.Z+radius); z++ {
+		for x := cellOf(eye.X - radius); x <= cellOf(eye.X+radius); x++ {
 			for _, id := range s.cells[cellKey(x, z)] {
 				if distance2(s.w.pos[id], eye) <= radius*radius {
 					s.near = append(s.near, id)

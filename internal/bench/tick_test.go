@@ -211,7 +211,7 @@ func TestWorldsKeepTheirShape(t *testing.T) {
 		before := slices.Clone(w.pos)
 		w.move()
 		for i, p := range w.pos {
-			inside := min(p.x, p.z) >= 0 && max(p.x, p.z) <= w.side
+			inside := min(p.X, p.Z) >= 0 && max(p.X, p.Z) <= w.side
 			if i < w.crowded {
 				inside = distance2(p, vec{w.side / 2, w.side / 2}) <= (discRadius+0.01)*(discRadius+0.01)
 			}

@@ -32,10 +32,10 @@ var (
 // viewCapacity is room for any view, as a server would reserve when a client joins.
 func (s size) viewCapacity() int { return s.crowded + 448 }
 
-type vec struct{ x, z float32 }
+type vec = struct{ X, Z float32 }
 
 func distance2(a, b vec) float32 {
-	dx, dz := a.x-b.x, a.z-b.z
+	dx, dz := a.X-b.X, a.Z-b.Z
 	return float32(dx*dx) + float32(dz*dz)
 }
 
@@ -59,7 +59,7 @@ func newWorld(s size) *world {
 		w.pos[i], w.vel[i] = vec{rng.Float32() * s.side, rng.Float32() * s.side}, polar(speed)
 		if i < s.crowded {
 			p := polar(discRadius * math.Sqrt(rng.Float64()))
-			w.pos[i] = vec{s.side/2 + p.x, s.side/2 + p.z}
+			w.pos[i] = vec{s.side/2 + p.X, s.side/2 + p.Z}
 		}
 	}
 	return w
@@ -69,18 +69,18 @@ func (w *world) move() {
 	centre := vec{w.side / 2, w.side / 2}
 	for i := range w.pos {
 		p, v := &w.pos[i], &w.vel[i]
-		next := vec{p.x + v.x, p.z + v.z}
+		next := vec{p.X + v.X, p.Z + v.Z}
 		if i < w.crowded && distance2(next, centre) > discRadius*discRadius {
-			n := vec{next.x - centre.x, next.z - centre.z}
-			k := 2 * (v.x*n.x + v.z*n.z) / distance2(next, centre)
-			v.x, v.z = v.x-k*n.x, v.z-k*n.z
+			n := vec{next.X - centre.X, next.Z - centre.Z}
+			k := 2 * (v.X*n.X + v.Z*n.Z) / distance2(next, centre)
+			v.X, v.Z = v.X-k*n.X, v.Z-k*n.Z
 		}
-		if next.x < 0 || next.x > w.side {
-			v.x = -v.x
+		if next.X < 0 || next.X > w.side {
+			v.X = -v.X
 		}
-		if next.z < 0 || next.z > w.side {
-			v.z = -v.z
+		if next.Z < 0 || next.Z > w.side {
+			v.Z = -v.Z
 		}
-		p.x, p.z = p.x+v.x, p.z+v.z
+		p.X, p.Z = p.X+v.X, p.Z+v.Z
 	}
 }

@@ -6,7 +6,6 @@
 package idlist
 
 import (
-	"math"
 	"slices"
 
 	"github.com/earshot-go/earshot/internal/simd"
@@ -18,15 +17,13 @@ type Differ struct {
 	marks
 
 	// The last update's edits: the positions dropped from the old list, those
-	// added to the new one, and the old position of each of those, or none.
+	// added to the new one, and the old position of each of those, or all ones.
 	gone, came, source []uint32
 	length             int // of the new list
 
 	ids, admitted []uint32
 	values        []float32
 }
-
-const none = math.MaxUint32
 
 // fewEntrants is how many scans of a list cost about as much as hashing it.
 const fewEntrants = 8

@@ -37,3 +37,9 @@ func slotsAVX2(out []uint32, points []Point, l Lattice, lo, size Cell) (inside b
 
 //go:noescape
 func fetchAVX2(c *Columns, points []Point) (n int)
+
+//go:noescape
+func positionSlotsAVX2(out []uint32, positions []Position, l Lattice, lo, size Cell) (inside bool)
+
+//go:noescape
+func fetchPositionsAVX2(c *Columns, positions []Position) (n int)

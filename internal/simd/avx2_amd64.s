@@ -497,49 +497,85 @@ loop:
 	VZEROUPPER
 	RET
 
+// SLOTS_BEGIN takes the lattice at AX and the box's corner and size at BX and DX.
+// Register 5 gathers the greatest offsets from the corner, unsigned.
+#define SLOTS_BEGIN \
+	VPBROADCASTQ Lattice_X(AX), Y0     \
+	VBROADCASTSS Lattice_Width(AX), Y1 \
+	VPBROADCASTQ (BX), Y3              \
+	VPBROADCASTQ (DX), Y4              \
+	VMOVDQU      lanes<>(SB), Y6       \
+	VPADDD       Y6, Y6, Y6            \
+	VPXOR        X5, X5, X5
+
+// SLOTS stores the slots of the coordinates in register 7. One that is NaN or
+// out of range converts to -2^31, which is outside any box.
+#define SLOTS \
+	VSUBPS     Y0, Y7, Y7  \
+	VDIVPS     Y1, Y7, Y7  \
+	VROUNDPS   $9, Y7, Y7  \
+	VCVTTPS2DQ Y7, Y7      \
+	VPSUBD     Y3, Y7, Y7  \
+	VPMAXUD    Y7, Y5, Y5  \
+	VPSRLQ     $32, Y7, Y8 \
+	VPMULUDQ   Y4, Y8, Y8  \
+	VPADDD     Y8, Y7, Y7  \
+	VPERMD     Y7, Y6, Y7  \
+	VMOVDQU    X7, (DI)    \
+	ADDQ       $16, DI
+
+// SLOTS_END sets the zero flag if every offset was less than the size.
+#define SLOTS_END \
+	VPMAXUD  Y5, Y4, Y4 \
+	VPCMPEQD Y5, Y4, Y4 \
+	VTESTPS  Y4, Y4     \
+	VZEROUPPER
+
 // func slotsAVX2(out []uint32, points []Point, l Lattice, lo, size Cell) (inside bool)
-// len(points) is a positive multiple of four.
+// len(points) is a positive multiple of eight.
 TEXT ·slotsAVX2(SB), NOSPLIT, $0-81
-	MOVQ         out_base+0(FP), DI
-	MOVQ         points_base+24(FP), SI
-	MOVQ         points_len+32(FP), CX
-	LEAQ         l+48(FP), AX
-	VPBROADCASTQ Lattice_X(AX), Y0
-	VBROADCASTSS Lattice_Width(AX), Y1
-	VPMOVZXBD    coordinates<>(SB), Y2
-	LEAQ         lo+60(FP), AX
-	VPBROADCASTQ (AX), Y3
-	LEAQ         size+68(FP), AX
-	VPBROADCASTQ (AX), Y4
-	VMOVDQU      lanes<>(SB), Y6
-	VPADDD       Y6, Y6, Y6            // the even lanes
-	VPXOR        X5, X5, X5            // the greatest offsets from lo, unsigned
+	MOVQ out_base+0(FP), DI
+	MOVQ points_base+24(FP), SI
+	MOVQ points_len+32(FP), CX
+	LEAQ l+48(FP), AX
+	LEAQ lo+60(FP), BX
+	LEAQ size+68(FP), DX
+	SLOTS_BEGIN
+	VPMOVZXBD coordinates<>(SB), Y2
 
 loop:
-	VPERMPS    (SI), Y2, Y7
-	VPERMPS    16(SI), Y2, Y8
-	VBLENDPS   $0xc0, Y8, Y7, Y7
-	VSUBPS     Y0, Y7, Y7
-	VDIVPS     Y1, Y7, Y7
-	VROUNDPS   $9, Y7, Y7
-	VCVTTPS2DQ Y7, Y7            // -2^31 if NaN or out of range
-	VPSUBD     Y3, Y7, Y7
-	VPMAXUD    Y7, Y5, Y5
-	VPSRLQ     $32, Y7, Y8
-	VPMULUDQ   Y4, Y8, Y8
-	VPADDD     Y8, Y7, Y7
-	VPERMD     Y7, Y6, Y7
-	VMOVDQU    X7, (DI)
-	ADDQ       $(4*Point__size), SI
-	ADDQ       $16, DI
-	SUBQ       $4, CX
-	JNZ        loop
+	VPERMPS  (SI), Y2, Y7
+	VPERMPS  16(SI), Y2, Y8
+	VBLENDPS $0xc0, Y8, Y7, Y7
+	SLOTS
+	ADDQ $(4*Point__size), SI
+	SUBQ $4, CX
+	JNZ  loop
 
-	VPMAXUD  Y5, Y4, Y4
-	VPCMPEQD Y5, Y4, Y4
-	VTESTPS  Y4, Y4
-	SETEQ    inside+80(FP)
-	VZEROUPPER
+	SLOTS_END
+	SETEQ inside+80(FP)
+	RET
+
+// func positionSlotsAVX2(out []uint32, positions []Position, l Lattice, lo, size Cell) (inside bool)
+// len(positions) is a positive multiple of eight.
+TEXT ·positionSlotsAVX2(SB), NOSPLIT, $0-81
+	MOVQ out_base+0(FP), DI
+	MOVQ positions_base+24(FP), SI
+	MOVQ positions_len+32(FP), CX
+	LEAQ l+48(FP), AX
+	LEAQ lo+60(FP), BX
+	LEAQ size+68(FP), DX
+	SLOTS_BEGIN
+
+loop:
+	VMOVUPS (SI), Y7
+	SLOTS
+	ADDQ $(4*8), SI
+	SUBQ $4, CX
+	JNZ  loop
+
+	SLOTS_END
+	SETEQ inside+80(FP)
 	RET
 
 // POINT loads the point whose number is offset bytes into the ids, and four
@@ -580,6 +616,48 @@ loop:
 	VMOVUPS   X3, (R9)(AX*4)
 	VMOVUPS   X0, (DI)(AX*4)
 	ADDQ      $4, AX
+
+more:
+	SUBQ $4, CX
+	JGE  loop
+
+done:
+	MOVQ AX, n+32(FP)
+	RET
+
+// PAIR loads the positions whose numbers are offset bytes into the ids and next.
+// It gives up at a number out of range.
+#define PAIR(offset, x) \
+	MOVL    offset(DI)(AX*4), DX      \
+	MOVL    (offset+4)(DI)(AX*4), R10 \
+	CMPQ    DX, BX                    \
+	JHS     done                      \
+	CMPQ    R10, BX                   \
+	JHS     done                      \
+	VMOVQ   (SI)(DX*8), x             \
+	VMOVHPS (SI)(R10*8), x, x
+
+// func fetchPositionsAVX2(c *Columns, positions []Position) (n int)
+// It takes whole groups of four.
+TEXT ·fetchPositionsAVX2(SB), NOSPLIT, $0-40
+	MOVQ c+0(FP), AX
+	MOVQ Columns_IDs(AX), DI
+	MOVQ (Columns_IDs+8)(AX), CX
+	MOVQ Columns_X(AX), R8
+	MOVQ Columns_Z(AX), R9
+	MOVQ positions_base+8(FP), SI
+	MOVQ positions_len+16(FP), BX
+	XORQ AX, AX
+	JMP  more
+
+loop:
+	PAIR(0, X0)
+	PAIR(8, X1)
+	VSHUFPS $0x88, X1, X0, X2
+	VSHUFPS $0xdd, X1, X0, X3
+	VMOVUPS X2, (R8)(AX*4)
+	VMOVUPS X3, (R9)(AX*4)
+	ADDQ    $4, AX
 
 more:
 	SUBQ $4, CX

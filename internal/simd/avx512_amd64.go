@@ -28,3 +28,6 @@ func addFiniteAVX512(sums, amounts []float32) (n int)
 
 //go:noescape
 func slotsAVX512(out []uint32, points []Point, l Lattice, lo, size Cell) (inside bool)
+
+//go:noescape
+func positionSlotsAVX512(out []uint32, positions []Position, l Lattice, lo, size Cell) (inside bool)

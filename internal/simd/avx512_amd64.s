@@ -367,41 +367,77 @@ more:
 	VZEROUPPER
 	RET
 
+// SLOTS_BEGIN takes the lattice at AX and the box's corner and size at BX and DX.
+// Register 5 gathers the greatest offsets from the corner, unsigned.
+#define SLOTS_BEGIN \
+	VPBROADCASTQ Lattice_X(AX), Z0     \
+	VBROADCASTSS Lattice_Width(AX), Z1 \
+	VPBROADCASTQ (BX), Z3              \
+	VPBROADCASTQ (DX), Z4              \
+	VPXOR        X5, X5, X5
+
+// SLOTS stores the slots of the coordinates in register 7. One that is NaN or
+// out of range converts to -2^31, which is outside any box.
+#define SLOTS \
+	VSUBPS           Z0, Z7, Z7  \
+	VDIVPS           Z1, Z7, Z7  \
+	VCVTPS2DQ.RD_SAE Z7, Z7      \
+	VPSUBD           Z3, Z7, Z7  \
+	VPMAXUD          Z7, Z5, Z5  \
+	VPSRLQ           $32, Z7, Z8 \
+	VPMULUDQ         Z4, Z8, Z8  \
+	VPADDD           Z8, Z7, Z7  \
+	VPMOVQD          Z7, (DI)    \
+	ADDQ             $32, DI
+
+// SLOTS_END sets the zero flag if every offset was less than the size.
+#define SLOTS_END \
+	VPCMPUD  $5, Z4, Z5, K2 \
+	KORTESTW K2, K2         \
+	VZEROUPPER
+
 // func slotsAVX512(out []uint32, points []Point, l Lattice, lo, size Cell) (inside bool)
 // len(points) is a positive multiple of eight.
 TEXT ·slotsAVX512(SB), NOSPLIT, $0-81
-	MOVQ         out_base+0(FP), DI
-	MOVQ         points_base+24(FP), SI
-	MOVQ         points_len+32(FP), CX
-	LEAQ         l+48(FP), AX
-	VPBROADCASTQ Lattice_X(AX), Z0
-	VBROADCASTSS Lattice_Width(AX), Z1
-	VPMOVZXBD    coordinates<>(SB), Z2
-	LEAQ         lo+60(FP), AX
-	VPBROADCASTQ (AX), Z3
-	LEAQ         size+68(FP), AX
-	VPBROADCASTQ (AX), Z4
-	VPXOR        X5, X5, X5            // the greatest offsets from lo, unsigned
+	MOVQ out_base+0(FP), DI
+	MOVQ points_base+24(FP), SI
+	MOVQ points_len+32(FP), CX
+	LEAQ l+48(FP), AX
+	LEAQ lo+60(FP), BX
+	LEAQ size+68(FP), DX
+	SLOTS_BEGIN
+	VPMOVZXBD coordinates<>(SB), Z2
 
 loop:
-	VMOVUPS          (SI), Z7
-	VPERMT2PS        32(SI), Z2, Z7
-	VSUBPS           Z0, Z7, Z7
-	VDIVPS           Z1, Z7, Z7
-	VCVTPS2DQ.RD_SAE Z7, Z7         // -2^31 if NaN or out of range
-	VPSUBD           Z3, Z7, Z7
-	VPMAXUD          Z7, Z5, Z5
-	VPSRLQ           $32, Z7, Z8
-	VPMULUDQ         Z4, Z8, Z8
-	VPADDD           Z8, Z7, Z7
-	VPMOVQD          Z7, (DI)
-	ADDQ             $(8*Point__size), SI
-	ADDQ             $32, DI
-	SUBQ             $8, CX
-	JNZ              loop
+	VMOVUPS   (SI), Z7
+	VPERMT2PS 32(SI), Z2, Z7
+	SLOTS
+	ADDQ $(8*Point__size), SI
+	SUBQ $8, CX
+	JNZ  loop
 
-	VPCMPUD  $5, Z4, Z5, K2 // >=
-	KORTESTW K2, K2
-	SETEQ    inside+80(FP)
-	VZEROUPPER
+	SLOTS_END
+	SETEQ inside+80(FP)
+	RET
+
+// func positionSlotsAVX512(out []uint32, positions []Position, l Lattice, lo, size Cell) (inside bool)
+// len(positions) is a positive multiple of eight.
+TEXT ·positionSlotsAVX512(SB), NOSPLIT, $0-81
+	MOVQ out_base+0(FP), DI
+	MOVQ positions_base+24(FP), SI
+	MOVQ positions_len+32(FP), CX
+	LEAQ l+48(FP), AX
+	LEAQ lo+60(FP), BX
+	LEAQ size+68(FP), DX
+	SLOTS_BEGIN
+
+loop:
+	VMOVUPS (SI), Z7
+	SLOTS
+	ADDQ $(8*8), SI
+	SUBQ $8, CX
+	JNZ  loop
+
+	SLOTS_END
+	SETEQ inside+80(FP)
 	RET

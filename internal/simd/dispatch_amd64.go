@@ -20,6 +20,8 @@ func best() Level {
 
 // packLanes stands in for a compress instruction under AVX2. Entry m lists the
 // set bits of m, one to a byte. It is never written after start-up.
+//
+//nolint:unused // the assembly reads it
 var packLanes = func() (table [256]uint64) {
 	for m := range table {
 		for rest, at := uint(m), 0; rest != 0; rest, at = rest&(rest-1), at+8 {
@@ -163,4 +165,25 @@ func fetch(c *Columns, points []Point) {
 		n = fetchAVX2(c, points)
 	}
 	fetchGo(c, points, n)
+}
+
+func positionSlots(out []uint32, positions []Position, l Lattice, lo, size Cell) bool {
+	n, inside := len(positions)&^7, true
+	switch {
+	case level == Pure || n == 0:
+		n = 0
+	case level == AVX512:
+		inside = positionSlotsAVX512(out, positions[:n], l, lo, size)
+	default:
+		inside = positionSlotsAVX2(out, positions[:n], l, lo, size)
+	}
+	return inside && positionSlotsGo(out[n:], positions[n:], l, lo, size)
+}
+
+func fetchPositions(c *Columns, positions []Position) {
+	n := 0
+	if level != Pure {
+		n = fetchPositionsAVX2(c, positions)
+	}
+	fetchPositionsGo(c, positions, n)
 }

@@ -51,3 +51,11 @@ func slots(out []uint32, points []Point, l Lattice, lo, size Cell) bool {
 func fetch(c *Columns, points []Point) {
 	fetchGo(c, points, 0)
 }
+
+func positionSlots(out []uint32, positions []Position, l Lattice, lo, size Cell) bool {
+	return positionSlotsGo(out, positions, l, lo, size)
+}
+
+func fetchPositions(c *Columns, positions []Position) {
+	fetchPositionsGo(c, positions, 0)
+}

@@ -285,6 +285,14 @@ func TestContainsFindsExactlyItsIDs(t *testing.T) {
 	})
 }
 
+func positionsOf(c trial, points []Point) []Position {
+	positions := fill(c, func() Position { return Position{X: nan} })
+	for i, p := range points {
+		positions[i] = Position{p.X, p.Z}
+	}
+	return positions
+}
+
 func TestSlotsMatchesCells(t *testing.T) {
 	inside, outside := 0, 0
 	eachTrial(t, func(t *testing.T, c trial) {
@@ -305,9 +313,10 @@ func TestSlotsMatchesCells(t *testing.T) {
 			}
 			got, intact := fenced(t, c, c.n, uint32(7))
 			require.Equal(t, len(want) == c.n, Slots(got, points, l, lo, size))
-			if len(want) == c.n {
-				require.Equal(t, want, got)
-			}
+			require.True(t, len(want) < c.n || slices.Equal(want, got))
+			clear(got)
+			require.Equal(t, len(want) == c.n, PositionSlots(got, positionsOf(c, points), l, lo, size))
+			require.True(t, len(want) < c.n || slices.Equal(want, got))
 			intact()
 			inside, outside = inside+bit(len(want) == c.n), outside+bit(len(want) < c.n)
 		}
@@ -330,11 +339,16 @@ func TestFetchMatchesPureGo(t *testing.T) {
 		copy(ids, order)
 		Fetch(&Columns{ids, xs, zs}, points)
 		require.Equal(t, [][]uint32{want.IDs, bitsOf(want.X), bitsOf(want.Z)}, [][]uint32{ids, bitsOf(xs), bitsOf(zs)})
+		clear(xs)
+		clear(zs)
+		FetchPositions(&Columns{order, xs, zs}, positionsOf(c, points))
+		require.Equal(t, [][]uint32{bitsOf(want.X), bitsOf(want.Z)}, [][]uint32{bitsOf(xs), bitsOf(zs)})
 		idsIntact()
 		xsIntact()
 		zsIntact()
 		if c.n > 0 {
 			order[c.IntN(c.n)] = uint32(c.n)
+			require.Panics(t, func() { FetchPositions(&Columns{order, xs, zs}, positionsOf(c, points)) })
 			require.Panics(t, func() { Fetch(&Columns{order, xs, zs}, points) })
 		}
 	})
