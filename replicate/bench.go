@@ -14,10 +14,10 @@ type bench struct {
 	marks []uint8 // by entity: why it is in the view being built; zero between uses
 	ids   []uint32
 	links []link
-	added []record
+	added []entry
 
 	updates []update    // in order of key
-	spent   []uint32    // places in the records
+	spent   []uint32    // places in the entries
 	own     int         // the followed entity's place in updates, or -1
 	synced  bool        // the client has the followed entity's present state
 	arena   wire.Writer // bodies too long to hold in an update

@@ -72,7 +72,7 @@ func (v *Viewer) elapsedWait(b *bench, i int) int {
 	if i < 0 {
 		return -1
 	}
-	return int(v.records[b.updates[i].record].wait)
+	return int(v.recordOf(&b.updates[i]).wait)
 }
 
 // alone returns an update's size when no neighbour shortens its id.
@@ -143,18 +143,18 @@ func (v *Viewer) fill(b *bench, own, top, room int) {
 func (v *Viewer) score(b *bench) {
 	b.scores = b.scores[:0]
 	for i := range b.updates {
-		r := &v.records[b.updates[i].record]
-		b.scores = append(b.scores, v.rate(r)*float32(r.wait+1))
+		n := &v.entries[b.updates[i].entry]
+		b.scores = append(b.scores, v.rate(n)*float32(v.records[n.record].wait+1))
 	}
 }
 
-func (v *Viewer) rate(r *record) float32 {
+func (v *Viewer) rate(n *entry) float32 {
 	s := v.server
-	if r.shape == 0 {
+	if n.shape == 0 {
 		return departureRate
 	}
-	w := Waiting{Resting: s.rest.AtRest(r.index)}
-	if root := s.root(r.index); v.hasEye && s.entities[root].flags&isIndexed != 0 {
+	w := Waiting{Resting: s.rest.AtRest(n.index)}
+	if root := s.root(n.index); v.hasEye && s.entities[root].flags&isIndexed != 0 {
 		w.Distance = float32(math.Sqrt(float64(v.distanceSquared(s.positions[root]))))
 	}
 	w.Rate = 1
@@ -167,7 +167,7 @@ func (v *Viewer) rate(r *record) float32 {
 	if s.cfg.Priority == nil {
 		return w.Rate
 	}
-	w.Viewer, w.Key, w.Reason = v, r.key(), r.shape.reason()
+	w.Viewer, w.Key, w.Reason = v, n.key(), n.shape.reason()
 	if rate := s.cfg.Priority(w); !math.IsNaN(float64(rate)) {
 		return min(max(rate, minRate), maxRate)
 	}

@@ -33,10 +33,12 @@ func (s *Server) spawn(kind int) (Key, *entity, error) {
 	index := key.Index()
 	if int(index) == len(s.entities) {
 		s.entities = append(s.entities, entity{})
+		s.generations = append(s.generations, 0)
 		s.details = append(s.details, detail{})
 		s.positions = append(s.positions, field.Point{})
 	}
-	s.entities[index] = entity{row: s.tables[kind].addRow(), generation: key.Generation(), kind: uint8(kind)}
+	s.entities[index] = entity{row: s.tables[kind].addRow(), kind: uint8(kind)}
+	s.generations[index] = key.Generation()
 	s.touch(index, 0)
 	s.living++
 	return key, &s.entities[index], nil

@@ -136,11 +136,12 @@ func (v *Viewer) introduced(key Key) (known, final bool) {
 	if key == 0 {
 		return false, true
 	}
-	s, st, r := v.server, &v.stream, v.record(key)
+	s, st := v.server, &v.stream
+	sh, r, ok := v.lookUp(key)
 	switch {
-	case r == nil:
+	case !ok:
 		return false, !s.Alive(key) || s.live(key) != nil // or else its first tick is to come
-	case r.shape == 0:
+	case sh == 0:
 		return r.destroyed && r.heldAfter(st, st.arrived) != 0, true
 	}
 	known = r.present(st) || r.sent&slotOf(st.seq+1) != 0

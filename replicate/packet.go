@@ -166,10 +166,9 @@ func (v *Viewer) writeUpdates(b *bench, total tally) {
 	var next uint32
 	for i := range b.updates {
 		u := &b.updates[i]
-		records := v.records[u.record:][:u.count]
-		for j := range records {
-			records[j].sent |= slot
-			records[j].wait = 0
+		if u.form != formRun {
+			r := v.recordOf(u)
+			r.sent, r.wait = r.sent|slot, 0
 		}
 		if u.keyed() {
 			keyed = append(keyed, uint32(i))
@@ -193,7 +192,7 @@ func (v *Viewer) writeUpdates(b *bench, total tally) {
 		b.writeBody(u)
 		next = u.id
 		if u.form == formDeparture {
-			v.records[u.record].gone |= slot
+			v.recordOf(u).gone |= slot
 		} else {
 			v.countSent(u, w.Len()-from)
 		}

@@ -5,22 +5,30 @@ import (
 	"sort"
 )
 
-// record is what a viewer knows of one entity that is in its view or that its
-// client may still hold. It keeps no state of the entity, only which packets
-// mentioned it: their ticks lead to the states in the shared ring.
-type record struct {
+// entry is an entity that is in a viewer's view, or that its client may still
+// hold. Every tick reads every entry, so what is seldom needed is in a record.
+type entry struct {
 	index      uint32
+	record     uint32 // its place in the viewer's records
 	generation uint16
 	shape      shape  // zero once out of view
-	sent       uint64 // mask of the packets that mentioned it
-	gone       uint64 // mask of those that said it had left
-	settled    uint64 // the tick of the state the client held before all those, or 0
-	since      uint64 // the tick from which it has had this shape
-	wait       uint32 // ticks for which it has had news that did not fit
-	destroyed  bool
+	start      uint16 // while running: the low bits of the run's first packet
+	kind       uint8
+	gait       gait
 }
 
-func (r *record) key() Key { return newKey(r.index, r.generation) }
+func (n *entry) key() Key { return newKey(n.index, n.generation) }
+
+// record keeps no state of an entity, only which packets mentioned it: their
+// ticks lead to the states in the shared ring.
+type record struct {
+	sent      uint64 // mask of the packets that mentioned it
+	gone      uint64 // mask of those that said it had left
+	settled   uint64 // the tick of the state the client held before all those, or 0
+	since     uint64 // the tick from which it has had this shape
+	wait      uint32 // ticks for which it has had news that did not fit
+	destroyed bool
+}
 
 // retire frees the mask bit of the next packet from its use a window ago.
 func (r *record) retire(s *stream) {
@@ -71,11 +79,36 @@ func (r *record) present(s *stream) bool {
 	return r.heldAfter(s, s.arrived) != 0 && r.gone&s.flying == 0
 }
 
-func (v *Viewer) record(key Key) *record {
-	if i, found := search(v.records, key, (*record).key); found {
-		return &v.records[i]
+// lookUp returns what the viewer knows of an entity, without changing anything.
+func (v *Viewer) lookUp(key Key) (sh shape, r record, ok bool) {
+	i, ok := search(v.entries, key, (*entry).key)
+	if !ok {
+		return 0, r, false
 	}
-	return nil
+	n := &v.entries[i]
+	r = v.records[n.record]
+	n.catchUp(&r, &v.stream)
+	return n.shape, r, true
+}
+
+// shapeOf returns zero for an entity out of view.
+func (v *Viewer) shapeOf(key Key) shape {
+	if i, found := search(v.entries, key, (*entry).key); found {
+		return v.entries[i].shape
+	}
+	return 0
+}
+
+func (v *Viewer) newRecord() uint32 {
+	r := record{since: v.server.tick}
+	n := len(v.freeRecords)
+	if n == 0 {
+		v.records = append(v.records, r)
+		return uint32(len(v.records) - 1)
+	}
+	i := v.freeRecords[n-1]
+	v.records[i], v.freeRecords = r, v.freeRecords[:n-1]
+	return i
 }
 
 // search finds where key is or belongs in a list in order of key.

@@ -28,8 +28,9 @@ func (k *Kind[T]) Rewind(v *Viewer, key Key, at Instant) (value T, ok bool) {
 }
 
 func (v *Viewer) rewind(key Key, at Instant) (from, to []uint32, progress float32, ok bool) {
-	s, st, r := v.server, &v.stream, v.record(key)
-	if r == nil {
+	s, st := v.server, &v.stream
+	_, r, known := v.lookUp(key)
+	if !known {
 		return nil, nil, 0, false
 	}
 	e := &s.entities[key.Index()]

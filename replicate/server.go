@@ -28,16 +28,18 @@ type Server struct {
 	tick uint64
 	now  time.Duration
 
-	slots     *delta.Allocator
-	tables    []*table
-	entities  []entity      // by index
-	details   []detail      // by index
-	positions []field.Point // by index
-	touched   []uint32      // entities that the next tick must commit
-	always    []uint32
-	living    int
-	children  int
-	changed   int
+	slots       *delta.Allocator
+	tables      []*table
+	entities    []entity        // by index
+	details     []detail        // by index
+	positions   []field.Point   // by index
+	generations []uint16        // by index
+	memos       []atomic.Uint64 // by index, for this tick
+	touched     []uint32        // entities that the next tick must commit
+	always      []uint32
+	living      int
+	children    int
+	changed     int
 
 	grid  *relevance.Grid
 	stale bool // the grid no longer matches the entities
@@ -58,22 +60,22 @@ type Server struct {
 // entity is what serving a viewer reads for everything in view. It is kept to
 // half a cache line; the rest is in detail.
 type entity struct {
-	memo       atomic.Uint64 // a memo, from the tick of its last public change
-	changed    uint64        // the tick of the last public change
-	row        uint32
-	generation uint16
-	kind       uint8
-	flags      entityFlags
-	head       uint8 // its newest version's place in the ring
-	steady     uint8 // see steadyFor
+	changed uint64 // the tick of the last public change
+	stirred uint64 // and of the last such change or reassignment
+	row     uint32
+	kind    uint8
+	flags   entityFlags
+	head    uint8 // its newest version's place in the ring
+	steady  uint8 // see steadyFor
 }
 
-type entityFlags uint8
+type entityFlags uint16
 
 const (
 	isLive    entityFlags = 1 << iota // spawned before the last tick, and not removed by it
 	isIndexed                         // live, with a position and no parent
 	isSpecial                         // viewers' shapes depend on more than why they see it
+	isFickle                          // and on more than its owner
 	isTouched
 	isDoomed
 	hasJumped
@@ -107,18 +109,19 @@ func NewServer(schema *Schema, cfg Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		cfg:       cfg,
-		catalog:   c,
-		hasHeight: c.hasHeight(),
-		minRoom:   maxFrameBits,
-		slots:     delta.NewAllocator(delta.AllocatorConfig{MaxSlots: MaxEntities + 1}),
-		entities:  make([]entity, 1),
-		details:   make([]detail, 1),
-		positions: make([]field.Point, 1),
-		grid:      relevance.NewGrid(relevance.NewQuantizer(0, 0, cfg.Radius/3)),
-		rest:      rest.New(cfg.RestTicks),
-		links:     subscription.New[link](subscription.Config{}),
-		epoch:     cfg.FirstEpoch,
+		cfg:         cfg,
+		catalog:     c,
+		hasHeight:   c.hasHeight(),
+		minRoom:     maxFrameBits,
+		slots:       delta.NewAllocator(delta.AllocatorConfig{MaxSlots: MaxEntities + 1}),
+		entities:    make([]entity, 1),
+		generations: make([]uint16, 1),
+		details:     make([]detail, 1),
+		positions:   make([]field.Point, 1),
+		grid:        relevance.NewGrid(relevance.NewQuantizer(0, 0, cfg.Radius/3)),
+		rest:        rest.New(cfg.RestTicks),
+		links:       subscription.New[link](subscription.Config{}),
+		epoch:       cfg.FirstEpoch,
 	}
 	s.slots.Alloc() // the zero Key names nothing
 	if s.packetBits() < maxFrameBits {
@@ -157,6 +160,8 @@ func (s *Server) Tick(now time.Duration) {
 	}
 	s.touched = s.touched[:0]
 	s.index()
+	s.memos = slices.Grow(s.memos[:0], len(s.entities))[:len(s.entities)]
+	clear(s.memos)
 	s.refreshCrowd()
 }
 
@@ -188,7 +193,7 @@ func (s *Server) commit(index uint32) {
 		if e.changed != s.tick-1 {
 			e.steady = 0
 		}
-		e.memo, e.changed, e.steady = atomic.Uint64{}, s.tick, min(e.steady+1, MaxHistory)
+		e.changed, e.stirred, e.steady = s.tick, s.tick, min(e.steady+1, MaxHistory)
 		s.changed++
 	}
 	if e.flags&hasJumped != 0 {
@@ -218,12 +223,16 @@ func (s *Server) reassign(index uint32) {
 		}
 	}
 	d.owner, d.group = d.nextOwner, d.nextGroup
-	e.flags = e.flags&^(isIndexed|isSpecial) | isLive
+	e.flags = e.flags&^(isIndexed|isSpecial|isFickle) | isLive
+	e.stirred, e.steady = s.tick, 0
 	if t.placed() && d.parent == 0 {
 		e.flags |= isIndexed
 	}
 	if d.owner != nil || t.private != 0 || len(t.refs) > 0 {
 		e.flags |= isSpecial
+	}
+	if len(t.refs) > 0 || t.private.has(shapeGroup) && d.group != 0 {
+		e.flags |= isFickle
 	}
 	s.stale = true
 }
@@ -258,13 +267,13 @@ func (s *Server) index() {
 	}
 }
 
-func (s *Server) keyAt(index uint32) Key { return newKey(index, s.entities[index].generation) }
+func (s *Server) keyAt(index uint32) Key { return newKey(index, s.generations[index]) }
 
 // slot returns the entity that key names or last named, if its slot has not moved on.
 func (s *Server) slot(key Key) *entity {
 	if index := uint64(key) >> generationBits; index < uint64(len(s.entities)) {
-		if e := &s.entities[index]; e.generation == key.Generation() {
-			return e
+		if s.generations[index] == key.Generation() {
+			return &s.entities[index]
 		}
 	}
 	return nil

@@ -89,7 +89,7 @@ func (v *Viewer) countSent(u *update, bits int) {
 func (v *Viewer) postpone(updates []update) {
 	for i := range updates {
 		u := &updates[i]
-		r := &v.records[u.record]
+		r := v.recordOf(u)
 		r.wait = min(r.wait+v.elapsed, maxWait)
 		v.stats.Waiting++
 		v.stats.LongestWait = max(v.stats.LongestWait, uint64(r.wait))

@@ -6,7 +6,7 @@ import (
 	"github.com/earshot-go/earshot/field"
 )
 
-// look brings the viewer's records up to date with what it should see now.
+// look brings the viewer's entries up to date with what it should see now.
 func (v *Viewer) look(b *bench) {
 	s := v.server
 	b.ids = b.ids[:0]
@@ -28,7 +28,7 @@ func (v *Viewer) look(b *bench) {
 	if following && b.marks[v.followed.Index()] != 0 {
 		b.marks[v.followed.Index()] |= uint8(shapeFollowed)
 	}
-	v.matchRecords(b)
+	v.match(b)
 }
 
 // ride moves the eye to the followed entity, and reports whether there is one.
@@ -66,8 +66,7 @@ func (v *Viewer) markNear(b *bench) {
 			if d <= v.radius*v.radius || d > reach*reach {
 				return d > reach*reach
 			}
-			r := v.record(s.keyAt(index))
-			return r == nil || !r.shape.has(shapeNear)
+			return !v.shapeOf(s.keyAt(index)).has(shapeNear)
 		})
 	}
 	for _, index := range b.ids {
@@ -133,55 +132,76 @@ func (v *Viewer) markChildren(b *bench) {
 	}
 }
 
-// matchRecords gives every marked entity a record that says why it is in view,
+// match gives every marked entity an entry that says why it is in view,
 // takes the rest out of view, and leaves no mark behind.
-func (v *Viewer) matchRecords(b *bench) {
+func (v *Viewer) match(b *bench) {
 	s := v.server
-	marks, entities := b.marks, s.entities
-	for i := range v.records {
-		r := &v.records[i]
-		var sighting shape
-		if entities[r.index].generation == r.generation {
-			sighting, marks[r.index] = shape(marks[r.index]), 0
+	marks, entries := b.marks, v.entries
+	fresh := len(b.ids)
+	for i := 0; ; i++ {
+		skipped, inView := skipUnchanged(entries[i:], marks, s.generations)
+		if i, fresh = i+skipped, fresh-inView; i == len(entries) {
+			break
 		}
-		if sighting != r.shape&shapeSighting {
-			r.shape, r.since = sighting, s.tick
-			r.destroyed = sighting == 0 && s.live(r.key()) == nil
+		n := &entries[i]
+		r := v.walk(n)
+		if n.shape = 0; s.generations[n.index] == n.generation && marks[n.index] != 0 {
+			n.shape, marks[n.index] = shape(marks[n.index]), 0
+			fresh--
 		}
+		r.since, r.destroyed = s.tick, n.shape == 0 && s.live(n.key()) == nil
 	}
 	entered := b.ids[:0]
-	for _, index := range b.ids {
-		if marks[index] != 0 {
+	for i := 0; len(entered) < fresh; i++ {
+		if index := b.ids[i]; marks[index] != 0 {
 			entered = append(entered, index)
 		}
 	}
 	slices.Sort(entered)
 	b.added = b.added[:0]
 	for _, index := range entered {
-		b.added = append(b.added, record{index: index, generation: entities[index].generation, shape: shape(marks[index]), since: s.tick})
+		b.added = append(b.added, entry{index: index, record: v.newRecord(), generation: s.generations[index], shape: shape(marks[index]), kind: s.entities[index].kind})
 		marks[index] = 0
 	}
-	v.records = merge(v.records, b.added, (*record).key)
+	v.entries = merge(entries, b.added, (*entry).key)
+}
+
+// skipUnchanged passes over the first entries for as long as their marks say what
+// they said before, and clears those marks. It counts them, and those in view.
+func skipUnchanged(entries []entry, marks []uint8, generations []uint16) (skipped, inView int) {
+	marks = marks[:len(generations)]
+	for i := range entries {
+		n := &entries[i]
+		if n.shape == 0 && (marks[n.index] == 0 || generations[n.index] != n.generation) {
+			inView--
+			continue
+		}
+		if shape(marks[n.index]) != n.shape&shapeSighting || generations[n.index] != n.generation {
+			return i, inView + i
+		}
+		marks[n.index] = 0
+	}
+	return len(entries), inView + len(entries)
 }
 
 // reshape works out which private fields and references of an entity in view
 // the viewer may see. It returns when one of those fields last changed.
-func (v *Viewer) reshape(r *record, e *entity) uint64 {
+func (v *Viewer) reshape(n *entry, r *record, e *entity) uint64 {
 	s := v.server
-	t, d := s.tables[e.kind], &s.details[r.index]
-	sh := r.shape & shapeSighting
+	t, d := s.tables[e.kind], &s.details[n.index]
+	sh := n.shape & shapeSighting
 	if d.owner == v {
 		sh |= shapeOwner | t.private
 	} else if t.private.has(shapeGroup) && slices.Contains(v.groups, d.group) {
 		sh |= shapeGroup
 	}
-	for i, n := range t.refs {
-		if bit := shapeRef << i; (sh | bit).has(n.need) && v.Sees(t.target(t.current(e), i)) {
+	for i, ref := range t.refs {
+		if bit := shapeRef << i; (sh | bit).has(ref.need) && v.Sees(t.target(t.current(e), i)) {
 			sh |= bit
 		}
 	}
-	if sh != r.shape {
-		r.shape, r.since = sh, s.tick
+	if sh != n.shape {
+		n.shape, r.since = sh, s.tick
 	}
 	return t.privateChange(e.row, sh)
 }

@@ -22,9 +22,11 @@ type Viewer struct {
 	followed       Key
 	groups         []Group
 
-	records []record // in order of key
-	served  uint64   // the last tick for which a packet was asked
-	elapsed uint32   // ticks between that one and the one before
+	entries     []entry // in order of key
+	records     []record
+	freeRecords []uint32
+	served      uint64 // the last tick for which a packet was asked
+	elapsed     uint32 // ticks between that one and the one before
 
 	stream        stream
 	pacer         pacer
@@ -70,7 +72,7 @@ func (v *Viewer) Reset() {
 	}
 	v.stream = stream{epoch: s.epoch, reliable: v.stream.reliable}
 	s.epoch++
-	v.records = v.records[:0]
+	v.entries, v.records, v.freeRecords = v.entries[:0], v.records[:0], v.freeRecords[:0]
 	v.outbox.reset()
 	v.inputs.reset()
 	v.crowd.reset()
@@ -225,16 +227,13 @@ func (v *Viewer) unsubscribe(target link) {
 
 // Sees reports whether an entity was in view when the last packet was asked for,
 // whether or not the client has it yet.
-func (v *Viewer) Sees(key Key) bool {
-	r := v.record(key)
-	return r != nil && r.shape != 0
-}
+func (v *Viewer) Sees(key Key) bool { return v.shapeOf(key) != 0 }
 
 // AppendView appends every key for which [Viewer.Sees] is true, in ascending order.
 func (v *Viewer) AppendView(dst []Key) []Key {
-	for i := range v.records {
-		if r := &v.records[i]; r.shape != 0 {
-			dst = append(dst, r.key())
+	for i := range v.entries {
+		if n := &v.entries[i]; n.shape != 0 {
+			dst = append(dst, n.key())
 		}
 	}
 	return dst
