@@ -1,3 +1,5 @@
+//go:build !js
+
 package main
 
 import (
@@ -45,18 +47,14 @@ func TestTwoPagesPlay(t *testing.T) {
 	for _, p := range []*page{hunter, quarry} {
 		p.set("latency", "150")
 		p.set("loss", "10")
-		p.set("budget", "48000")
+		p.set("budget", "72000")
 	}
-	hunter.await(`arena.report.roundTrip >= 300 && arena.report.loss > 0.03 && arena.report.budget == 48000`)
+	hunter.await(`arena.report?.roundTrip >= 300 && arena.report.loss > 0.03 && arena.report.budget == 72000`)
 
 	t.Log("one player moves, and the other page sees it")
 	start := hunter.figure(quarry.seat)
-	quarry.until("the player has walked", func() bool {
-		quarry.tap("KeyS") // across the glade
-		return quarry.me().Z > start.Z+2
-	})
-	hunter.await(`arena.scene.figures.some(f => f.seat == %d && f.z > %v)`, quarry.seat, start.Z+1.5)
-	hunter.await(`arena.report.truth.figures.some(f => f.seat == %d && f.z > %v)`, quarry.seat, start.Z+1.5)
+	quarry.walk()
+	hunter.until("the page draws the player further on", func() bool { return hunter.figure(quarry.seat).Z > start.Z+1 })
 
 	t.Log("a shot lands")
 	quarry.until("firing has lowered the shield", func() bool {
@@ -64,20 +62,17 @@ func TestTwoPagesPlay(t *testing.T) {
 		return !hunter.figure(quarry.seat).Shielded
 	})
 	if *screenshot != "" {
-		hunter.await(`arena.graph.samples.at(-1).millis - arena.graph.samples[0].millis > 14500`)
-		hunter.await(`arena.scene.figures.length >= 5`)
+		hunter.awaitGoodPicture()
 	}
 	require.Equal(t, game.MaxHealth, quarry.me().Health)
 	evaluate[int](quarry, `setInterval(() => globalThis.wounded ||= arena.scene.me?.health < 100, 10)`)
-	target := hunter.figure(quarry.seat)
+	target := hunter.figure(quarry.seat) // which now stands still
 	hunter.until("the server confirms a hit", func() bool {
 		hunter.fireAt(target)
 		return evaluate[bool](hunter, fmt.Sprintf(`arena.hits[%d] > 0`, quarry.seat))
 	})
 	if *screenshot != "" {
-		picture, err := chromedp.Run(hunter.ctx, chromedp.CaptureScreenshot())
-		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(*screenshot, picture, 0o644))
+		hunter.photograph(*screenshot, target)
 	}
 	quarry.await(`globalThis.wounded`)
 
@@ -90,11 +85,21 @@ func TestTwoPagesPlay(t *testing.T) {
 	assert.Equal(t, before.Seat, after.Seat)
 	assert.False(t, after.Shielded, "a new body would have a shield")
 	assert.Less(t, math.Hypot(float64(after.X-before.X), float64(after.Z-before.Z)), 0.1)
-	hunter.until("the player walks again", func() bool {
-		hunter.tap("KeyS")
-		return hunter.me().Z > after.Z+1
+	hunter.walk()
+}
+
+// walk goes across the glade until the server's truth has the player 1.5 m further on.
+func (p *page) walk() {
+	truth := func() float32 {
+		return found[float32](p, fmt.Sprintf(`arena.report?.truth?.figures.find(f => f.seat == %d).z`, p.seat))
+	}
+	goal := truth() + 1.5
+	p.until("the server has moved the player", func() bool {
+		if p.me().Z < goal+0.5 {
+			p.tap("KeyS")
+		}
+		return truth() > goal
 	})
-	hunter.await(`arena.report.truth.figures.some(f => f.seat == %d && f.z > %v)`, hunter.seat, after.Z+0.5)
 }
 
 func (p *page) me() client.Self { return found[client.Self](p, `arena.scene.me`) }
@@ -110,4 +115,25 @@ func (p *page) fireAt(target game.Figure) {
 	dx, dz := game.Direction(game.Bearing(target.X-me.X, target.Z-me.Z))
 	centre := evaluate[[2]float64](p, `[arena.painter.view.clientWidth / 2, arena.painter.view.clientHeight / 2]`)
 	p.do(chromedp.MouseClickXY(centre[0]+200*float64(dx), centre[1]+200*float64(dz)))
+}
+
+// awaitGoodPicture waits for a full graph, and for company.
+func (p *page) awaitGoodPicture() {
+	p.await(`arena.graph.samples.at(-1).millis - arena.graph.samples[0].millis > 14500`)
+	p.await(`arena.scene.figures.length >= 6`)
+}
+
+// photograph fires once more, and saves the frame that shows the shot.
+func (p *page) photograph(file string, target game.Figure) {
+	evaluate[bool](p, `(arena.painter.paint = function (scene, ...rest) {
+		if (!globalThis.frozen) Object.getPrototypeOf(this).paint.call(this, scene, ...rest);
+		globalThis.frozen ||= scene.effects?.some(e => e.kind == "shot" && e.seat == scene.me.seat);
+	}, true)`)
+	p.until("the shot is on the screen", func() bool {
+		p.fireAt(target)
+		return evaluate[bool](p, `!!globalThis.frozen`)
+	})
+	picture, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
+	require.NoError(p.t, err)
+	require.NoError(p.t, os.WriteFile(file, picture, 0o644))
 }

@@ -1,3 +1,5 @@
+//go:build !js
+
 package main
 
 import (
@@ -12,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -165,11 +166,9 @@ func (p *page) set(id, value string) {
 	evaluate[bool](p, fmt.Sprintf(`Object.assign(document.getElementById(%q), {value: %q}).dispatchEvent(new Event("input", {bubbles: true}))`, id, value))
 }
 
-// tap presses and releases a key.
+// tap presses and releases a key within one script, so that however slow the
+// machine, the key counts for a single frame.
 func (p *page) tap(code string) {
 	p.t.Helper()
-	for _, kind := range []input.DispatchKeyEventType{input.DispatchKeyEventTypeKeyDown, input.DispatchKeyEventTypeKeyUp} {
-		_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
-		require.NoError(p.t, err)
-	}
+	evaluate[bool](p, fmt.Sprintf(`["keydown", "keyup"].map(type => dispatchEvent(new KeyboardEvent(type, {code: %q})))[1]`, code))
 }

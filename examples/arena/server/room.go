@@ -119,10 +119,10 @@ func (r *room) join(hello game.Hello) (*guest, error) {
 
 // leave holds the seat of a connection that has closed. If another has taken the
 // seat over, the ticket is out of date, and the roster says so.
-func (r *room) leave(g *guest) {
+func (r *room) leave(g *guest, why error) {
+	r.dismiss(g, why)
 	if r.roster.Disconnect(g.who, g.ticket).Kind == roster.Held {
 		r.heldUntil[g.seat] = r.now + holdFor
-		r.dismiss(g, nil)
 	}
 }
 
@@ -138,7 +138,7 @@ func (r *room) dismiss(g *guest, why error) {
 
 // configure applies a guest's settings, or the nearest that are allowed.
 func (r *room) configure(g *guest, settings game.Settings) {
-	if r.avatars[g.seat] == nil || r.avatars[g.seat].viewer != g.viewer {
+	if r.guests[g.seat] != g {
 		return
 	}
 	settings.Budget = min(max(settings.Budget, game.MinBudget), game.MaxBudget)

@@ -112,8 +112,7 @@ func (s *Server) converse(ctx context.Context, conn *websocket.Conn) error {
 	writer.Go(func() { hangUp(conn, s.speak(ctx, conn, g)) })
 	err = s.listen(ctx, conn, g)
 	return s.withRoom(func(r *room) error {
-		r.dismiss(g, err) // which stops the writer
-		r.leave(g)
+		r.leave(g, err) // which stops the writer
 		return err
 	})
 }

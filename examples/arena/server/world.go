@@ -52,6 +52,7 @@ func newWorld(cfg Config) (*world, error) {
 		TickRate:  game.TickRate,
 		Radius:    game.ViewRadius,
 		MaxRewind: time.Second, // the page's worst round trip, plus the render delay
+		InputLate: time.Second,
 		Priority: func(e replicate.Waiting) float32 {
 			if w.Players.Has(w.net, e.Key) {
 				return 8 * e.Rate // on a tight budget, let the moths stutter first

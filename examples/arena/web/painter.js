@@ -57,7 +57,7 @@ export class Painter {
     this.#eye = me;
     this.scale = scale;
 
-    drawGround(g, this.rules);
+    drawGround(g, me, this.rules);
     drawSprites(g, scene.sprites ?? [], now);
     for (const figure of scene.figures) {
       drawFigure(g, figure.seat === me.seat ? { ...figure, aim: bearing } : figure, this.rules);
@@ -93,7 +93,7 @@ export class Painter {
     const reach = Math.min(viewRadius + 2, ((viewRadius + 10) * Math.min(width, height)) / Math.max(width, height));
     const { g, scale } = camera(this.truth, eye, reach);
 
-    drawGround(g, this.rules);
+    drawGround(g, eye, this.rules);
     drawSprites(g, truth.sprites ?? [], now);
     for (const figure of truth.figures) drawFigure(g, figure, this.rules);
     shade(g, eye, viewRadius, `${NIGHT}90`);

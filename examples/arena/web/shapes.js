@@ -113,11 +113,20 @@ export function drawFigure(g, { seat, x, z, aim, state, shielded }, rules) {
   if (shielded) ring(g, x, z, r * 1.7, "#ffffffa0", 0.1);
 }
 
-export function drawGround(g, { edge }) {
+// Patches of moss, in clumps of three. They are paint, and no part of the game.
+const MOSS = Array.from({ length: 600 }, (_, i) => {
+  const scatter = (step) => ((Math.floor(i / 3) * step) % 1) * 1.86 - 0.93 + 0.025 * Math.sin(i * i * step);
+  return [scatter(0.7549), scatter(0.5698), 2 + (i % 3)];
+});
+
+export function drawGround(g, eye, { edge, viewRadius }) {
   g.fillStyle = "#142b26";
   g.fillRect(-edge, -edge, 2 * edge, 2 * edge);
+  for (const [x, z, radius] of MOSS) {
+    if (Math.hypot(x * edge - eye.x, z * edge - eye.z) < 2 * viewRadius) disc(g, x * edge, z * edge, radius, "#163029");
+  }
   for (let at = -edge; at <= edge; at += 5) {
-    const [colour, width] = Math.abs(at) === edge ? ["#7be0b8", 0.3] : ["#18332d", 0.08];
+    const [colour, width] = Math.abs(at) === edge ? ["#7be0b8", 0.3] : ["#1a362f", 0.08];
     g.fillStyle = colour;
     g.fillRect(at - width / 2, -edge, width, 2 * edge);
     g.fillRect(-edge, at - width / 2, 2 * edge, width);
