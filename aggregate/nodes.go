@@ -28,7 +28,7 @@ type builder struct {
 	points []Point
 	cells  []cell
 	nodes  []node
-	sides  [DepthLimit + 1]float32 // by levels above the depth limit
+	sides  [depthLimit + 1]float32 // by levels above the depth limit
 }
 
 // buildNodes fills t.members and t.nodes from the sorted cells.

@@ -3,17 +3,15 @@ package aggregate
 import "math"
 
 const (
-	// DefaultMaxDepth is the depth limit when [Config.MaxDepth] is zero.
-	DefaultMaxDepth = 10
-	// DepthLimit is the greatest [Config.MaxDepth].
-	DepthLimit = 32
+	defaultMaxDepth = 10
+	depthLimit      = 32
 )
 
 // Config sets up a [Tree].
 type Config struct {
-	// MaxDepth is how many times the bounds may be halved, up to [DepthLimit].
+	// MaxDepth is how many times the bounds may be halved, up to 32.
 	// Points that share a smallest square are merged at any positive theta,
-	// however near the viewer. Zero means [DefaultMaxDepth].
+	// however near the viewer. The default is 10.
 	MaxDepth int
 }
 
@@ -55,10 +53,9 @@ type Tree struct {
 	scratch []cell
 }
 
-// New returns an empty tree. It panics if cfg.MaxDepth is negative or above
-// [DepthLimit].
+// New returns an empty tree. It panics if cfg.MaxDepth is negative or above 32.
 func New(cfg Config) *Tree {
-	if cfg.MaxDepth < 0 || cfg.MaxDepth > DepthLimit {
+	if cfg.MaxDepth < 0 || cfg.MaxDepth > depthLimit {
 		panic("aggregate: Config.MaxDepth is outside 0 to 32")
 	}
 	return &Tree{depth: cfg.MaxDepth}
@@ -77,7 +74,7 @@ func (t *Tree) RebuildIn(points []Point, bounds Bounds) {
 	}
 	bounds.Side = max(bounds.Side, 1)
 	if t.depth == 0 {
-		t.depth = DefaultMaxDepth
+		t.depth = defaultMaxDepth
 	}
 	t.Clear()
 	t.bounds = bounds

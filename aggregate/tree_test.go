@@ -77,7 +77,7 @@ func (m *model) walk(ids []uint32, cx, cz, side float64, levels int) {
 func TestTreeMatchesTheTextbookWalk(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	singles, groups := 0, 0
-	for _, depth := range []int{1, 3, 10, 17, aggregate.DepthLimit} {
+	for _, depth := range []int{1, 3, 10, 17, 32} {
 		tree := aggregate.New(aggregate.Config{MaxDepth: depth})
 		for round := range uint64(40) {
 			points := scatter(round, rng.IntN(150))
@@ -183,7 +183,7 @@ func TestAnEmptiedTreeAppendsNothing(t *testing.T) {
 }
 
 func TestABadDepthPanics(t *testing.T) {
-	for _, depth := range []int{-1, aggregate.DepthLimit + 1} {
+	for _, depth := range []int{-1, 33} {
 		require.Panics(t, func() { aggregate.New(aggregate.Config{MaxDepth: depth}) })
 	}
 }

@@ -52,8 +52,8 @@ type Counts struct {
 	Missed         int // inside the sphere, but not returned
 }
 
-// Add adds other to c.
-func (c *Counts) Add(other Counts) {
+// Merge adds other to c.
+func (c *Counts) Merge(other Counts) {
 	c.Examined += other.Examined
 	c.Returned += other.Returned
 	c.FalsePositives += other.FalsePositives

@@ -22,7 +22,7 @@ func score(t *testing.T, strategy field.Strategy, points []field.Point, observer
 	g := field.New(width, strategy)
 	g.Rebuild(points)
 	for _, eye := range points[:observers] {
-		sum.Add(g.Measure(eye, radius))
+		sum.Merge(g.Measure(eye, radius))
 	}
 	assert.Zero(t, sum.Missed)
 	return sum

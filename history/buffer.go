@@ -9,13 +9,12 @@ import (
 	"github.com/earshot-go/earshot/internal/ring"
 )
 
-// DefaultCapacity is the number of samples kept when [Config.Capacity] is zero.
-const DefaultCapacity = 64
+const defaultCapacity = 64
 
 // Config sets up a [Buffer].
 type Config struct {
 	// Capacity is how many samples are kept for each entity, the oldest making
-	// way. Zero means [DefaultCapacity].
+	// way. The default is 64.
 	Capacity int
 }
 
@@ -82,7 +81,7 @@ func New[ID comparable, S any](cfg Config, blend func(a, b S, t float32) S) *Buf
 		panic("history: blend is nil")
 	}
 	return &Buffer[ID, S]{
-		capacity: cmp.Or(cfg.Capacity, DefaultCapacity),
+		capacity: cmp.Or(cfg.Capacity, defaultCapacity),
 		blend:    blend,
 		tracks:   map[ID]*ring.Ring[sample[S]]{},
 	}

@@ -177,7 +177,7 @@ func TestShootersShareABuffer(t *testing.T) {
 	for range 4 {
 		wg.Go(func() {
 			oldest, _ := b.At(1, 0)
-			assert.EqualValues(t, 100-history.DefaultCapacity, oldest)
+			assert.EqualValues(t, 100-64, oldest)
 		})
 	}
 	wg.Wait()

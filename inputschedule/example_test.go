@@ -30,7 +30,7 @@ func ExampleHeld() {
 
 	fire := inputschedule.Held[bool]{Timeout: 30}
 	for tick := uint64(1); tick <= 4; tick++ {
-		down, wasDown := fire.Advance(inputs, tick)
+		down, wasDown := fire.AdvanceTo(inputs, tick)
 		fmt.Println(tick, "down:", down, "pressed:", down && !wasDown)
 	}
 	// Output:

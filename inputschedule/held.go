@@ -17,13 +17,13 @@ type Held[T any] struct {
 	since uint64 // the tick on which it took effect
 }
 
-// Advance drains s and returns the state in force on the current tick, with the
+// AdvanceTo drains s and returns the state in force on the current tick, with the
 // one that the last call returned. A button that is down in state and up in
 // previous has just been pressed. Call it once a tick.
 //
 // Of several states due together only the newest shows, so send actions that
 // must each count through a second schedule.
-func (h *Held[T]) Advance(s *Schedule[T], current uint64) (state, previous T) {
+func (h *Held[T]) AdvanceTo(s *Schedule[T], current uint64) (state, previous T) {
 	previous = h.state
 	for s.hasDue(current) {
 		if e := s.pop(current); e.tick >= h.tick {

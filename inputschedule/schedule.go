@@ -6,8 +6,7 @@ import (
 	"github.com/earshot-go/earshot/internal/ring"
 )
 
-// DefaultCapacity is the queue's bound when [Config.Capacity] is zero.
-const DefaultCapacity = 256
+const defaultCapacity = 256
 
 // Config sets the window of ticks that an input may name, and bounds the queue.
 type Config struct {
@@ -17,7 +16,7 @@ type Config struct {
 	// MaxEarly is how many ticks ahead of the current one an input may be.
 	// Zero accepts nothing early.
 	MaxEarly uint64
-	// Capacity is the most inputs that may wait. Zero means [DefaultCapacity].
+	// Capacity is the most inputs that may wait. The default is 256.
 	Capacity int
 }
 
@@ -65,7 +64,7 @@ func (s *Schedule[T]) Submit(tick uint64, input T, current uint64) Verdict {
 		s.stats.TooFarAhead++
 		s.stats.LastMargin = margin(tick, current)
 		return TooFarAhead
-	case s.queue.Len() >= cmp.Or(s.cfg.Capacity, DefaultCapacity):
+	case s.queue.Len() >= cmp.Or(s.cfg.Capacity, defaultCapacity):
 		s.stats.QueueFull++
 		return QueueFull
 	}

@@ -87,9 +87,9 @@ func TestAFloodIsBounded(t *testing.T) {
 	for i := range flood {
 		s.Submit(5, i, 5)
 	}
-	require.Equal(t, inputschedule.DefaultCapacity, s.Len())
-	require.EqualValues(t, flood-inputschedule.DefaultCapacity, s.Stats().Rejected())
-	require.Len(t, s.AppendDue(nil, 5), inputschedule.DefaultCapacity)
+	require.Equal(t, 256, s.Len())
+	require.EqualValues(t, flood-256, s.Stats().Rejected())
+	require.Len(t, s.AppendDue(nil, 5), 256)
 	require.Equal(t, inputschedule.Scheduled, s.Submit(6, 0, 6))
 }
 
@@ -131,7 +131,7 @@ func TestHeldFireSurvivesALostInput(t *testing.T) {
 		if tick != 12 {
 			s.Submit(tick, tick >= 10 && tick <= 13, tick)
 		}
-		down, wasDown := fire.Advance(s, tick)
+		down, wasDown := fire.AdvanceTo(s, tick)
 		if down {
 			held = append(held, tick)
 		}
@@ -147,15 +147,15 @@ func TestALateStateNeverReplacesANewerOne(t *testing.T) {
 	s := inputschedule.New[string](window)
 	var h inputschedule.Held[string]
 	s.Submit(11, "stop", 11)
-	h.Advance(s, 11)
+	h.AdvanceTo(s, 11)
 	require.Equal(t, inputschedule.Late, s.Submit(10, "run", 12))
-	state, _ := h.Advance(s, 12)
+	state, _ := h.AdvanceTo(s, 12)
 	require.Equal(t, "stop", state)
 
 	h.Reset()
 	s.Reset()
 	s.Submit(1, "again", 2)
-	state, previous := h.Advance(s, 2)
+	state, previous := h.AdvanceTo(s, 2)
 	require.Equal(t, []string{"again", ""}, []string{state, previous})
 }
 
@@ -175,7 +175,7 @@ func TestInputsRecoverAfterAPause(t *testing.T) {
 			s.Submit(uint64(clientTick), 1, tick)
 			clientTick++
 		}
-		if state, _ := stick.Advance(s, tick); state == 0 {
+		if state, _ := stick.AdvanceTo(s, tick); state == 0 {
 			still = append(still, tick)
 		}
 	}
@@ -194,7 +194,7 @@ func TestATickAllocatesNothing(t *testing.T) {
 			s.Submit(tick+9, 1, tick)
 			s.Submit(tick+4, 2, tick)
 			out = s.AppendDue(out[:0], tick)
-			h.Advance(s, tick+1)
+			h.AdvanceTo(s, tick+1)
 		}
 	}))
 }

@@ -1,6 +1,6 @@
 // Package meter measures rates, such as bytes a second, on the caller's clock.
 //
-//   - Move the clock with [Rate.Advance] and count with [Rate.Add].
+//   - Move the clock with [Rate.AdvanceTo] and count with [Rate.Add].
 //   - Show [Rate.PerSecond], which follows the last eight seconds, and
 //     [Rate.Mean], the size of a typical addition.
 //   - Sum up a session with [Rate.Total] and [Rate.LifetimePerSecond].
@@ -26,11 +26,8 @@ type Rate struct {
 
 type bucket struct{ amount, adds uint64 }
 
-// New returns a meter that has counted nothing.
-func New() *Rate { return new(Rate) }
-
-// Advance sets the clock to now. A reading earlier than the last is ignored.
-func (r *Rate) Advance(now time.Duration) {
+// AdvanceTo sets the clock to now. A reading earlier than the last is ignored.
+func (r *Rate) AdvanceTo(now time.Duration) {
 	if !r.started {
 		r.first, r.now, r.started = now, now, true
 	}

@@ -15,20 +15,20 @@ import (
 
 func ExampleRate() {
 	var sent meter.Rate
-	sent.Advance(0)
+	sent.AdvanceTo(0)
 	for tick := 1; tick <= 40; tick++ {
 		sent.Add(512)
-		sent.Advance(time.Duration(tick) * 50 * time.Millisecond)
+		sent.AdvanceTo(time.Duration(tick) * 50 * time.Millisecond)
 	}
 	fmt.Printf("%.1f KiB/s in packets of %.0f bytes\n", sent.PerSecond()/1024, sent.Mean())
 	// Output: 10.0 KiB/s in packets of 512 bytes
 }
 
 func TestAMeterStartedLateIsRightAtOnce(t *testing.T) {
-	r, start := meter.New(), 10*time.Minute+130*time.Millisecond
-	r.Advance(start)
+	r, start := new(meter.Rate), 10*time.Minute+130*time.Millisecond
+	r.AdvanceTo(start)
 	for tick := 1; tick <= 70; tick++ {
-		r.Advance(start + time.Duration(tick)*100*time.Millisecond)
+		r.AdvanceTo(start + time.Duration(tick)*100*time.Millisecond)
 		r.Add(100)
 		require.InDelta(t, 1000, r.PerSecond(), 1e-6)
 	}
@@ -36,14 +36,14 @@ func TestAMeterStartedLateIsRightAtOnce(t *testing.T) {
 
 func TestRateAgreesWithAListOfAdditions(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	r := meter.New()
+	r := new(meter.Rate)
 	for _, first := range []float64{0, 600.25, -20.125} {
 		r.Reset()
 		var times, amounts []float64
 		now := first
 		for range 600 {
-			r.Advance(time.Duration(now * 1e9))
-			r.Advance(time.Duration(now*1e9) - time.Hour)
+			r.AdvanceTo(time.Duration(now * 1e9))
+			r.AdvanceTo(time.Duration(now*1e9) - time.Hour)
 			if amount := rng.Uint64N(1500); amount > 300 {
 				r.Add(amount)
 				times, amounts = append(times, now), append(amounts, float64(amount))
@@ -71,9 +71,9 @@ func TestRateAgreesWithAListOfAdditions(t *testing.T) {
 func TestTheWholeClockRangeIsSafe(t *testing.T) {
 	var r meter.Rate
 	r.Add(5)
-	r.Advance(math.MinInt64)
+	r.AdvanceTo(math.MinInt64)
 	assert.Equal(t, 5.0, r.Mean())
-	r.Advance(math.MaxInt64)
+	r.AdvanceTo(math.MaxInt64)
 	assert.Zero(t, r.PerSecond())
 	assert.Positive(t, r.LifetimePerSecond())
 }

@@ -18,18 +18,17 @@ import (
 	"github.com/earshot-go/earshot/internal/mapkey"
 )
 
-// The schedule that zero fields of a [Config] stand for.
 const (
-	DefaultRetry    = 400 * time.Millisecond
-	DefaultAttempts = 8
+	defaultRetry    = 400 * time.Millisecond
+	defaultAttempts = 8
 )
 
 // Config sets the schedule of a [Pending].
 type Config struct {
-	// Retry is the wait after each attempt. Zero means [DefaultRetry].
+	// Retry is the wait after each attempt. The default is 400 ms.
 	Retry time.Duration
-	// Attempts is how many times a message is sent, the first included. Zero
-	// means [DefaultAttempts].
+	// Attempts is how many times a message is sent, the first included. The
+	// default is 8.
 	Attempts int
 }
 
@@ -118,7 +117,7 @@ func (p *Pending[K, Op]) AppendDue(resend, gaveUp []Message[K, Op], lossy bool, 
 	earlier := len(gaveUp)
 	for _, i := range p.due {
 		e := &p.entries[i]
-		if e.attempts >= cmp.Or(p.cfg.Attempts, DefaultAttempts) {
+		if e.attempts >= cmp.Or(p.cfg.Attempts, defaultAttempts) {
 			gaveUp = append(gaveUp, e.Message)
 			p.stats.GaveUp++
 			continue
@@ -182,6 +181,6 @@ func (p *Pending[K, Op]) Clear() {
 
 // deadline saturates, so that a huge retry interval does not wrap into the past.
 func (p *Pending[K, Op]) deadline(now time.Duration) time.Duration {
-	retry := cmp.Or(p.cfg.Retry, DefaultRetry)
+	retry := cmp.Or(p.cfg.Retry, defaultRetry)
 	return min(now, math.MaxInt64-retry) + retry
 }

@@ -7,8 +7,7 @@ import (
 	"github.com/earshot-go/earshot/internal/mapkey"
 )
 
-// DefaultMaxWaiting is the waitlist's bound when [Config.MaxWaiting] is zero.
-const DefaultMaxWaiting = 4096
+const defaultMaxWaiting = 4096
 
 // Config sets up a [Roster].
 type Config struct {
@@ -17,7 +16,7 @@ type Config struct {
 	// Waitlist queues the keys that cannot be seated, instead of turning them away.
 	Waitlist bool
 	// MaxWaiting is the most keys that may wait; further ones are turned away,
-	// whatever their rank. Zero means [DefaultMaxWaiting].
+	// whatever their rank. The default is 4,096.
 	MaxWaiting int
 	// HoldSeats keeps a departed key's seat until it returns or [Roster.Expire].
 	HoldSeats bool
@@ -50,7 +49,7 @@ func New[K comparable](cfg Config) *Roster[K] {
 	}
 	r := &Roster[K]{slots: NewSeatSlots[K](cfg.Capacity), members: map[K]member{}, hold: cfg.HoldSeats}
 	if cfg.Waitlist {
-		r.maxWaiting = cmp.Or(cfg.MaxWaiting, DefaultMaxWaiting)
+		r.maxWaiting = cmp.Or(cfg.MaxWaiting, defaultMaxWaiting)
 	}
 	return r
 }
@@ -116,8 +115,8 @@ func (r *Roster[K]) Lock() { r.locked = true }
 // Unlock undoes [Roster.Lock]. Waiting keys move at the next [Roster.Resolve].
 func (r *Roster[K]) Unlock() { r.locked = false }
 
-// IsLocked reports whether the roster is locked.
-func (r *Roster[K]) IsLocked() bool { return r.locked }
+// Locked reports whether the roster is locked.
+func (r *Roster[K]) Locked() bool { return r.locked }
 
 // SeatOf returns key's seat, taken or held, if it has one.
 func (r *Roster[K]) SeatOf(key K) (int, bool) { return r.slots.SeatOf(key) }

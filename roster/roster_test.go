@@ -108,7 +108,7 @@ func (m *model) require(t *testing.T, r *roster.Roster[int], key int) {
 	position, _ := r.Position(key)
 	require.Equal(t, []int{slices.Index(m.seats, key), slices.Index(m.waiting, key), len(seated), len(m.waiting)},
 		[]int{seat, position, r.Len(), r.CountWaiting()})
-	require.Equal(t, m.locked, r.IsLocked())
+	require.Equal(t, m.locked, r.Locked())
 }
 
 func TestRosterMatchesPlainSlices(t *testing.T) {
@@ -202,7 +202,7 @@ func TestATicketOutlastsPromotion(t *testing.T) {
 
 func TestTheWaitlistIsBoundedByDefault(t *testing.T) {
 	r := roster.New[int](roster.Config{Capacity: 1, Waitlist: true})
-	for key := range 1 + roster.DefaultMaxWaiting {
+	for key := range 1 + 4096 {
 		require.True(t, r.Admit(key).Kind.Accepted())
 	}
 	require.Equal(t, roster.Full, r.Admit(-1).Kind)

@@ -7,7 +7,7 @@ import (
 )
 
 func ExampleGraph_Group() {
-	subs := subscription.New[int](subscription.Config{Limit: 2})
+	subs := subscription.New[int](subscription.Config{MaxFollowed: 2})
 	subs.Pair(1, 2)
 	fmt.Println(subs.Group(2, 3), subs.AppendGroup(nil, 1))
 	fmt.Println(subs.Group(3, 4), subs.AppendGroup(nil, 1))

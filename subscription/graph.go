@@ -9,9 +9,9 @@ import (
 
 // Config sets up a [Graph].
 type Config struct {
-	// Limit is the most keys that one key may follow; watchers are not counted.
+	// MaxFollowed is the most keys that one key may follow; watchers are not counted.
 	// Zero means no limit, so set it if clients choose whom they follow.
-	Limit int
+	MaxFollowed int
 }
 
 // Verdict says whether links were made. A refusal changes nothing.
@@ -22,7 +22,7 @@ const (
 	Linked Verdict = iota + 1
 	// SameKey refuses to link a key with itself.
 	SameKey
-	// OverLimit refuses links that would take some key past [Config.Limit].
+	// OverLimit refuses links that would take some key past [Config.MaxFollowed].
 	OverLimit
 	// InvalidKey refuses a floating-point key that is NaN.
 	InvalidKey
@@ -58,12 +58,12 @@ type Graph[K cmp.Ordered] struct {
 	links    int
 }
 
-// New returns an empty graph. It panics if cfg.Limit is negative.
+// New returns an empty graph. It panics if cfg.MaxFollowed is negative.
 func New[K cmp.Ordered](cfg Config) *Graph[K] {
-	if cfg.Limit < 0 {
-		panic("subscription: Config.Limit is negative")
+	if cfg.MaxFollowed < 0 {
+		panic("subscription: Config.MaxFollowed is negative")
 	}
-	return &Graph[K]{limit: cfg.Limit}
+	return &Graph[K]{limit: cfg.MaxFollowed}
 }
 
 // Subscribe makes watcher follow target, who does not follow back. Repeating a

@@ -57,7 +57,7 @@ func TestGraphMatchesAMatrix(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	seen := map[subscription.Verdict]bool{}
 	for limit := range 5 {
-		g := subscription.New[int](subscription.Config{Limit: limit})
+		g := subscription.New[int](subscription.Config{MaxFollowed: limit})
 		var m matrix
 		for range 800 {
 			a, b := rng.IntN(keys), rng.IntN(keys)
@@ -133,7 +133,7 @@ func requireAudience(t *testing.T, m *matrix, g *subscription.Graph[int], viewer
 }
 
 func TestGroupingCountsOneWayLinks(t *testing.T) {
-	g := subscription.New[string](subscription.Config{Limit: 2})
+	g := subscription.New[string](subscription.Config{MaxFollowed: 2})
 	g.Pair("a", "b")
 	g.Subscribe("a", "star")
 	require.Equal(t, subscription.OverLimit, g.Group("b", "c"))
@@ -186,7 +186,7 @@ func TestQueriesAllocateNothingAndShareAGraph(t *testing.T) {
 }
 
 func TestANegativeLimitPanics(t *testing.T) {
-	require.Panics(t, func() { subscription.New[int](subscription.Config{Limit: -1}) })
+	require.Panics(t, func() { subscription.New[int](subscription.Config{MaxFollowed: -1}) })
 }
 
 func TestNames(t *testing.T) {

@@ -3,7 +3,7 @@
 //
 //   - Learn what is new, changed or gone with [Ledger.AppendDiff].
 //   - Announce each key once by using struct{} as the value.
-//   - Drop a departed viewer with [Ledger.Forget].
+//   - Drop a departed viewer with [Ledger.Remove].
 //
 // It assumes that whatever is said arrives. Over a lossy link, use package delta
 // or package replicate.
@@ -44,11 +44,6 @@ type record[K cmp.Ordered, V comparable] struct {
 type holding[K cmp.Ordered, V comparable] struct {
 	Entry[K, V]
 	supplied bool // only during a diff
-}
-
-// New returns a ledger with no viewers.
-func New[Viewer comparable, K cmp.Ordered, V comparable]() *Ledger[Viewer, K, V] {
-	return new(Ledger[Viewer, K, V])
 }
 
 // AppendDiff appends what viewer must be told in order to hold exactly current,
@@ -115,12 +110,17 @@ func (r *record[K, V]) appendGone(dst []Change[K, V]) []Change[K, V] {
 	return dst
 }
 
-// Forget drops a viewer's record, so that its next diff says everything. Call it
-// when the viewer leaves, or moves to a stream that repeats everything.
-func (l *Ledger[Viewer, K, V]) Forget(viewer Viewer) { delete(l.viewers, viewer) }
+// Remove drops a viewer's record, so that its next diff says everything, and
+// reports whether there was one. Call it when the viewer leaves, or moves to a
+// stream that repeats everything.
+func (l *Ledger[Viewer, K, V]) Remove(viewer Viewer) bool {
+	_, ok := l.viewers[viewer]
+	delete(l.viewers, viewer)
+	return ok
+}
 
-// Holdings returns the number of keys that a viewer holds.
-func (l *Ledger[Viewer, K, V]) Holdings(viewer Viewer) int {
+// CountHeld returns the number of keys that a viewer holds.
+func (l *Ledger[Viewer, K, V]) CountHeld(viewer Viewer) int {
 	if r := l.viewers[viewer]; r != nil {
 		return len(r.held)
 	}

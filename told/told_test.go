@@ -16,7 +16,7 @@ import (
 
 func ExampleLedger() {
 	type door = told.Entry[int, string]
-	ledger := told.New[string, int, string]()
+	var ledger told.Ledger[string, int, string]
 	for _, visible := range [][]door{
 		{{Key: 1, Value: "shut"}, {Key: 2, Value: "shut"}},
 		{{Key: 1, Value: "shut"}, {Key: 2, Value: "shut"}},
@@ -40,7 +40,7 @@ func ExampleLedger_announceOnce() {
 func TestLedgerAgreesWithMaps(t *testing.T) {
 	type change = told.Change[int, int]
 	rng := rand.New(rand.NewPCG(1, 2))
-	ledger, model := told.New[int, int, int](), map[int]map[int]int{}
+	ledger, model := new(told.Ledger[int, int, int]), map[int]map[int]int{}
 	for range 4000 {
 		viewer := rng.IntN(3)
 		switch rng.IntN(100) {
@@ -48,7 +48,8 @@ func TestLedgerAgreesWithMaps(t *testing.T) {
 			ledger.Clear()
 			clear(model)
 		case 1, 2, 3:
-			ledger.Forget(viewer)
+			_, known := model[viewer]
+			require.Equal(t, known, ledger.Remove(viewer))
 			delete(model, viewer)
 		default:
 			var current []told.Entry[int, int]
@@ -72,7 +73,7 @@ func TestLedgerAgreesWithMaps(t *testing.T) {
 			model[viewer] = next
 			require.Equal(t, want, ledger.AppendDiff([]change{{Key: 99}}, viewer, current))
 		}
-		require.Equal(t, len(model[viewer]), ledger.Holdings(viewer))
+		require.Equal(t, len(model[viewer]), ledger.CountHeld(viewer))
 		require.Equal(t, len(model), ledger.Len())
 	}
 }
@@ -81,7 +82,7 @@ func TestANaNKeyIsIgnored(t *testing.T) {
 	var ledger told.Ledger[int, float64, int]
 	said := ledger.AppendDiff(nil, 0, []told.Entry[float64, int]{{Key: math.NaN()}, {Key: 1}})
 	assert.Equal(t, []told.Change[float64, int]{{Key: 1}}, said)
-	assert.Equal(t, 1, ledger.Holdings(0))
+	assert.Equal(t, 1, ledger.CountHeld(0))
 }
 
 func TestASteadyDiffAllocatesNothing(t *testing.T) {

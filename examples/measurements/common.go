@@ -27,7 +27,7 @@ func survey(points []field.Point, strategy field.Strategy, cell, radius float32,
 	grid.Rebuild(points)
 	var sum field.Counts
 	for _, eye := range points[:observers] {
-		sum.Add(grid.Measure(eye, radius))
+		sum.Merge(grid.Measure(eye, radius))
 	}
 	return sum
 }

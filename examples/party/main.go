@@ -49,9 +49,9 @@ func run(w io.Writer) {
 		scout:  {name: "scout", x: 10, health: 60},
 		trader: {name: "trader", x: 20, health: 50},
 	}
-	subs := subscription.New[uint32](subscription.Config{Limit: 2})
+	subs := subscription.New[uint32](subscription.Config{MaxFollowed: 2})
 	grid := relevance.NewGrid(relevance.NewQuantizer(0, 0, viewRadius/3))
-	ledger := told.New[uint32, uint32, status]()
+	var ledger told.Ledger[uint32, uint32, status]
 	var audience subscription.Audience[uint32]
 
 	// tick prints what happened, then what the tank's client is sent.

@@ -13,7 +13,7 @@ func subscriptionOps(setup line) ops {
 	// no graph that refuses every link; no trace asks for one.
 	var cfg subscription.Config
 	if setup.Limit != nil {
-		cfg.Limit = *setup.Limit
+		cfg.MaxFollowed = *setup.Limit
 	}
 	graph := subscription.New[uint32](cfg)
 	var audience subscription.Audience[uint32]
@@ -70,7 +70,7 @@ func restOps(setup line) ops {
 }
 
 func toldOps(line) ops {
-	ledger := told.New[uint32, int64, int64]()
+	var ledger told.Ledger[uint32, int64, int64]
 	return ops{
 		"diff": func(l line) any {
 			current := mapped(l.Current.entries, func(e [2]int64) told.Entry[int64, int64] {
@@ -80,8 +80,8 @@ func toldOps(line) ops {
 				return list{c.Key, maybe(c.Value, !c.Gone)}
 			})
 		},
-		"forget":   do(func(l line) { ledger.Forget(l.Viewer) }),
-		"holdings": func(l line) any { return ledger.Holdings(l.Viewer) },
+		"forget":   do(func(l line) { ledger.Remove(l.Viewer) }),
+		"holdings": func(l line) any { return ledger.CountHeld(l.Viewer) },
 	}
 }
 

@@ -64,9 +64,9 @@ func historyOps(setup line) ops {
 }
 
 func meterOps(line) ops {
-	rate := meter.New()
+	var rate meter.Rate
 	return ops{
-		"elapsed": do(func(l line) { rate.Advance(millis(l.Ms)) }),
+		"elapsed": do(func(l line) { rate.AdvanceTo(millis(l.Ms)) }),
 		"add":     do(func(l line) { rate.Add(l.Amount) }),
 		"read": func(line) any {
 			return object{"per_sec": rate.PerSecond(), "mean": rate.Mean(), "lifetime": rate.LifetimePerSecond(), "total": rate.Total()}
