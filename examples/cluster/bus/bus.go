@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -30,14 +31,29 @@ func CheckURLs(urls string) error {
 	return nil
 }
 
+// Conn is a connection whose state can be read without waiting.
+//
+// nats.go holds a connection's lock throughout each attempt to reconnect, so a server
+// that does not answer blocks Publish, Subscribe and even IsConnected for seconds at
+// a time. A tick must leave the connection alone unless [Conn.Up].
+type Conn struct {
+	*nats.Conn
+	down       atomic.Bool
+	recoveries atomic.Uint64
+	closed     atomic.Pointer[error]
+}
+
 // Connect connects to one of the comma-separated servers, or fails. After that it
-// reconnects for as long as it takes. Options override its own.
-func Connect(urls string, options ...nats.Option) (*nats.Conn, error) {
+// reconnects for as long as it takes, and tells logf of each change and error.
+// Options override its own, and must not replace its handlers.
+func Connect(urls string, logf func(format string, args ...any), options ...nats.Option) (*Conn, error) {
 	if err := CheckURLs(urls); err != nil {
 		return nil, err
 	}
-	nc, err := nats.Connect(urls, append([]nats.Option{
-		nats.Timeout(10 * time.Second),
+	c := new(Conn)
+	var err error
+	c.Conn, err = nats.Connect(urls, append([]nats.Option{
+		nats.Timeout(5 * time.Second),
 		// By default it closes for good after 60 attempts, two seconds apart.
 		nats.MaxReconnects(-1),
 		nats.ReconnectWait(200 * time.Millisecond),
@@ -49,21 +65,50 @@ func Connect(urls string, options ...nats.Option) (*nats.Conn, error) {
 		nats.ReconnectOnFlusherError(),
 		// By default a link that dies silently takes minutes to be noticed.
 		nats.PingInterval(5 * time.Second),
-		// By default it prints a line for every subscription that overflows. The
-		// loss shows in the cells' sequence numbers.
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
+		nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			c.down.Store(true)
+			logf("lost NATS: %v", err)
+		}),
+		nats.ReconnectHandler(func(*nats.Conn) {
+			c.down.Store(false)
+			c.recoveries.Add(1)
+			logf("back on NATS")
+		}),
+		nats.ClosedHandler(func(nc *nats.Conn) {
+			c.closed.Store(new(errors.Join(nats.ErrConnectionClosed, nc.LastError())))
+		}),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			// An overflow is reported once for every cell, and shows in their sequence numbers.
+			if !errors.Is(err, nats.ErrSlowConsumer) {
+				logf("%v", err)
+			}
+		}),
 	}, options...)...)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to NATS: %w", err)
 	}
-	return nc, nil
+	return c, nil
 }
 
-// Closed returns an error once the connection has closed for good, which nats.go
-// does after most errors that the server reports.
-func Closed(nc *nats.Conn) error {
-	if !nc.IsClosed() {
-		return nil
+// Up reports whether the connection is usable. It lags a moment behind, so the tick
+// in which the server goes can still be held up by one attempt to reconnect.
+func (c *Conn) Up() bool { return !c.down.Load() && c.Err() == nil }
+
+// Recoveries returns how many times the connection has come back.
+func (c *Conn) Recoveries() uint64 { return c.recoveries.Load() }
+
+// Err returns an error once the connection has closed for good, which nats.go does
+// after most errors that a server reports.
+func (c *Conn) Err() error {
+	if err := c.closed.Load(); err != nil {
+		return *err
 	}
-	return errors.Join(nats.ErrConnectionClosed, nc.LastError())
+	return nil
+}
+
+// Close closes the connection for good.
+func (c *Conn) Close() {
+	c.closed.Store(&nats.ErrConnectionClosed)
+	c.Conn.Close()
 }

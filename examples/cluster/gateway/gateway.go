@@ -17,8 +17,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 	"github.com/earshot-go/earshot/replicate"
@@ -73,7 +71,7 @@ type Stats struct {
 // Gateway serves clients. It is for one goroutine.
 type Gateway struct {
 	cfg    Config
-	nc     *nats.Conn
+	nc     *bus.Conn
 	server *replicate.Server
 	stats  Stats
 
@@ -91,9 +89,9 @@ type Gateway struct {
 	byViewer  map[*replicate.Viewer]*session
 }
 
-// New returns a gateway on a connection from [bus.Connect]. It reads the socket on
-// a goroutine of its own until [Gateway.Close].
-func New(nc *nats.Conn, socket *net.UDPConn, cfg Config) (*Gateway, error) {
+// New returns a gateway that reads the socket on a goroutine of its own, until
+// [Gateway.Close].
+func New(nc *bus.Conn, socket *net.UDPConn, cfg Config) (*Gateway, error) {
 	cfg.Viewer.Radius = cmp.Or(cfg.Viewer.Radius, 50)
 	cfg.Lookahead = cmp.Or(cfg.Lookahead, 8)
 	cfg.Expiry = cmp.Or(cfg.Expiry, 3*time.Second)
@@ -170,7 +168,7 @@ func (g *Gateway) Tick(now time.Duration) error {
 	g.server.Tick(now)
 	g.server.Serve(max(g.cfg.Workers, 1), g.send)
 	g.stats.Viewers, g.stats.Cells, g.stats.Entities = len(g.sessions), len(g.interest.feeds), g.server.Stats().Entities
-	return bus.Closed(g.nc)
+	return g.nc.Err()
 }
 
 func ticks(d time.Duration) uint64 { return uint64(d / world.Interval) }

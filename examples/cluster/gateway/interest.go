@@ -5,6 +5,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 	"github.com/earshot-go/earshot/relevance"
 )
@@ -15,7 +16,7 @@ const idleTicks = world.TickRate
 
 // interest keeps one subscription for each cell that a viewer touches.
 type interest struct {
-	nc     *nats.Conn
+	nc     *bus.Conn
 	layout world.Layout
 	reach  float32
 	// All cells share one channel. That keeps a node's messages in order and puts
@@ -26,7 +27,7 @@ type interest struct {
 	bySub  map[*nats.Subscription]*feed
 }
 
-func newInterest(nc *nats.Conn, cfg Config) *interest {
+func newInterest(nc *bus.Conn, cfg Config) *interest {
 	return &interest{
 		nc:     nc,
 		layout: cfg.Layout,
@@ -51,7 +52,9 @@ func (in *interest) touch(x, z float32, tick uint64) {
 			continue
 		}
 		if *slot == nil {
-			// While NATS is away this still succeeds, and is sent on reconnecting.
+			if !in.nc.Up() {
+				continue
+			}
 			sub, err := in.nc.ChanSubscribe(in.layout.CellSubject(index), in.inbox)
 			if err != nil {
 				continue // the next tick tries again
@@ -67,7 +70,7 @@ func (in *interest) touch(x, z float32, tick uint64) {
 // prune drops the cells that have been idle for too long.
 func (in *interest) prune(tick uint64) {
 	in.feeds = slices.DeleteFunc(in.feeds, func(f *feed) bool {
-		if tick-f.wanted > idleTicks {
+		if tick-f.wanted > idleTicks && in.nc.Up() {
 			in.drop(f)
 		}
 		return f.dropped

@@ -96,11 +96,11 @@ func (p *Publisher) receive(dst []world.Entity, message []byte) []world.Entity {
 	return dst
 }
 
-func (p *Publisher) sendLetters(limit int) {
+func (p *Publisher) sendLetters() {
 	for i := range p.peers {
 		if peer := &p.peers[i]; peer.owed || len(peer.offered) > 0 {
 			l := letter{uint64(p.cfg.Node), p.cfg.Run, peer.first, peer.run, peer.taken, peer.offered}
-			p.buffer = l.append(p.buffer[:0], limit)
+			p.buffer = l.append(p.buffer[:0], p.limit)
 			p.send(peer.subject)
 			peer.owed = false
 		}

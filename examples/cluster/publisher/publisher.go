@@ -45,7 +45,7 @@ type Stats struct {
 	Messages uint64 // of cells
 	Bytes    uint64 // in their payloads
 	Splits   uint64 // messages that continued a cell
-	Unsent   uint64 // messages that the connection refused, as it does while NATS is away
+	Unsent   uint64 // messages dropped because NATS was away
 	Adopted  uint64 // entities taken over from other nodes
 	Refused  uint64 // handover messages that were malformed, or for another layout
 	Cells    int    // published in the last tick
@@ -55,7 +55,7 @@ type Stats struct {
 // Publisher publishes one region. It is for one goroutine.
 type Publisher struct {
 	cfg     Config
-	nc      *nats.Conn
+	nc      *bus.Conn
 	sub     *nats.Subscription
 	inbox   chan *nats.Msg
 	peers   []peer
@@ -64,6 +64,7 @@ type Publisher struct {
 	topics  *relevance.CellTable[topic]
 	active  []uint32 // the cells that are occupied or lately were
 	buffer  []byte
+	limit   int // on a message, in bytes
 	stats   Stats
 }
 
@@ -74,20 +75,22 @@ type topic struct {
 	until   uint64 // the last tick in which to publish it; 0 while it is not active
 }
 
-// New returns a publisher on a connection from [bus.Connect].
-func New(nc *nats.Conn, cfg Config) (*Publisher, error) {
+// New returns a publisher that is listening for handovers.
+func New(nc *bus.Conn, cfg Config) (*Publisher, error) {
 	if cfg.Node < 0 || cfg.Node >= cfg.Layout.Nodes() {
 		return nil, fmt.Errorf("publisher: there is no node %d among %d", cfg.Node, cfg.Layout.Nodes())
 	}
 	if cfg.Run == 0 {
 		return nil, errors.New("publisher: Config.Run is not set")
 	}
-	if limit := nc.MaxPayload(); limit < cell.MinLimit {
+	limit := int(nc.MaxPayload())
+	if limit < cell.MinLimit {
 		return nil, fmt.Errorf("publisher: the server's max_payload is %d bytes, and %d are needed", limit, cell.MinLimit)
 	}
 	p := &Publisher{
 		cfg:     cfg,
 		nc:      nc,
+		limit:   limit,
 		inbox:   make(chan *nats.Msg, 256),
 		peers:   make([]peer, cfg.Layout.Nodes()),
 		members: relevance.NewCellLists[cell.Record](cfg.Layout.Space()),
@@ -122,20 +125,21 @@ func (p *Publisher) Publish(entities, destroyed []world.Entity) error {
 	for i := range p.peers {
 		_ = p.file(p.peers[i].held, false) // HandOver checked them
 	}
-	// The limit is the present server's, so it can change with a reconnection.
-	limit := int(p.nc.MaxPayload())
+	if p.nc.Up() {
+		p.limit = int(p.nc.MaxPayload()) // it can change with a reconnection
+	}
 	p.stats.Cells = len(p.active)
 	p.active = slices.DeleteFunc(p.active, func(index uint32) bool {
 		t, _ := p.topics.Get(index)
-		p.publishCell(index, t, limit)
+		p.publishCell(index, t)
 		if t.until == p.stats.Ticks {
 			t.until = 0
 		}
 		return t.until == 0
 	})
 	// An entity is published here before its last owner is told to stop.
-	p.sendLetters(limit)
-	return cmp.Or(bus.Closed(p.nc), err)
+	p.sendLetters()
+	return cmp.Or(p.nc.Err(), err)
 }
 
 // file puts entities in their cells' lists.
@@ -161,7 +165,7 @@ func (p *Publisher) owns(e world.Entity) bool {
 	return ok && owner == p.cfg.Node
 }
 
-func (p *Publisher) publishCell(index uint32, t *topic, limit int) {
+func (p *Publisher) publishCell(index uint32, t *topic) {
 	if t.subject == "" {
 		t.subject = p.cfg.Layout.CellSubject(index)
 	}
@@ -172,7 +176,7 @@ func (p *Publisher) publishCell(index uint32, t *topic, limit int) {
 	for part := uint64(0); ; part++ {
 		t.seq++
 		header := cell.Header{Run: p.cfg.Run, Seq: t.seq, Tick: p.stats.Ticks, Part: part}
-		p.buffer, records = cell.Append(p.buffer[:0], header, corner, records, limit)
+		p.buffer, records = cell.Append(p.buffer[:0], header, corner, records, p.limit)
 		if p.send(t.subject) {
 			p.stats.Messages++
 			p.stats.Bytes += uint64(len(p.buffer))
@@ -186,9 +190,9 @@ func (p *Publisher) publishCell(index uint32, t *topic, limit int) {
 
 // send publishes the buffer, which nats.go copies.
 func (p *Publisher) send(subject string) bool {
-	err := p.nc.Publish(subject, p.buffer)
-	if err != nil {
+	sent := p.nc.Up() && p.nc.Publish(subject, p.buffer) == nil
+	if !sent {
 		p.stats.Unsent++
 	}
-	return err == nil
+	return sent
 }

@@ -10,9 +10,9 @@ import (
 	"log"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/gateway"
 	"github.com/earshot-go/earshot/examples/cluster/internal/sim"
 	"github.com/earshot-go/earshot/examples/cluster/internal/swarm"
@@ -50,7 +50,7 @@ type process struct {
 	nodeStats    []func() sim.Stats
 	gatewayStats []func() gateway.Stats
 	swarm        *swarm.Swarm
-	auditor      *nats.Conn
+	auditor      *bus.Conn
 }
 
 func (p *process) run(ctx context.Context) (report *Report, err error) {

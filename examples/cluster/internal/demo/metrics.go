@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/gateway"
 	"github.com/earshot-go/earshot/examples/cluster/internal/sim"
 	"github.com/earshot-go/earshot/examples/cluster/internal/swarm"
@@ -47,11 +47,11 @@ func (m *meters) group(subsystem string, labels prometheus.Labels) func(name, he
 	}
 }
 
-func (m *meters) watchConn(nc *nats.Conn, role string, index int) {
+func (m *meters) watchConn(nc *bus.Conn, role string, index int) {
 	add := m.group("nats", prometheus.Labels{"role": role, "index": strconv.Itoa(index)})
-	add("reconnects_total", "Reconnections to NATS.", func() uint64 { return nc.Stats().Reconnects })
+	add("reconnects_total", "Reconnections to NATS.", nc.Recoveries)
 	add("connected", "1 while connected to NATS.", func() uint64 {
-		if nc.IsConnected() {
+		if nc.Up() {
 			return 1
 		}
 		return 0
@@ -66,7 +66,7 @@ func (m *meters) watchNode(s func() sim.Stats, index int) {
 	add("messages_total", "Cell messages published.", func() uint64 { return s().Messages })
 	add("bytes_total", "Payload bytes of cell messages.", func() uint64 { return s().Bytes })
 	add("splits_total", "Messages that continued a cell too large for one.", func() uint64 { return s().Splits })
-	add("unsent_total", "Messages that the connection refused.", func() uint64 { return s().Unsent })
+	add("unsent_total", "Messages dropped because NATS was away.", func() uint64 { return s().Unsent })
 	add("adopted_total", "Entities taken over from other nodes.", func() uint64 { return s().Adopted })
 	add("refused_total", "Handover messages that were malformed or for another layout.", func() uint64 { return s().Refused })
 }

@@ -65,11 +65,9 @@ func (p *process) announce(role, address string) {
 }
 
 // dial gives a part a connection of its own, as it would have on its own machine.
-func (p *process) dial(role string, index int) (*nats.Conn, error) {
+func (p *process) dial(role string, index int) (*bus.Conn, error) {
 	name := fmt.Sprint(role, " ", index)
-	nc, err := bus.Connect(p.nats, nats.Name(name), nats.NoCallbacksAfterClientClose(),
-		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { p.log.Printf("%s lost NATS: %v", name, err) }),
-		nats.ReconnectHandler(func(*nats.Conn) { p.log.Printf("%s is back on NATS", name) }))
+	nc, err := bus.Connect(p.nats, func(format string, args ...any) { p.log.Printf(name+": "+format, args...) }, nats.Name(name))
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
+	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 )
 
@@ -55,7 +54,7 @@ func (n *Node) answer(message []byte, limit int) []byte {
 // Census pauses the given nodes, which go on publishing, and returns their exact
 // entities by a path that shares nothing with cells or gateways. Until handovers
 // have settled an entity may be missed, or listed twice.
-func Census(ctx context.Context, nc *nats.Conn, layout world.Layout, nodes []int) ([]world.Entity, error) {
+func Census(ctx context.Context, nc *bus.Conn, layout world.Layout, nodes []int) ([]world.Entity, error) {
 	var all []world.Entity
 	for _, node := range nodes {
 		for start, more := len(all), true; more; {
@@ -70,7 +69,7 @@ func Census(ctx context.Context, nc *nats.Conn, layout world.Layout, nodes []int
 }
 
 // Resume undoes the pause of a [Census], for each node that answers.
-func Resume(ctx context.Context, nc *nats.Conn, layout world.Layout, nodes []int) (err error) {
+func Resume(ctx context.Context, nc *bus.Conn, layout world.Layout, nodes []int) (err error) {
 	for _, node := range nodes {
 		_, failure := ask(ctx, nc, layout, node, request{})
 		err = errors.Join(err, failure)
@@ -78,7 +77,7 @@ func Resume(ctx context.Context, nc *nats.Conn, layout world.Layout, nodes []int
 	return err
 }
 
-func ask(ctx context.Context, nc *nats.Conn, layout world.Layout, node int, req request) (p page, err error) {
+func ask(ctx context.Context, nc *bus.Conn, layout world.Layout, node int, req request) (p page, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	encoded, _ := json.Marshal(req)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/publisher"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 )
@@ -43,7 +44,7 @@ type Node struct {
 }
 
 // New returns a node with a fresh population: nothing survives a restart.
-func New(nc *nats.Conn, cfg Config) (*Node, error) {
+func New(nc *bus.Conn, cfg Config) (*Node, error) {
 	p, err := publisher.New(nc, cfg.Config)
 	if err != nil {
 		return nil, err

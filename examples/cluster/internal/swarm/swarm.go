@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/client"
 	"github.com/earshot-go/earshot/examples/cluster/internal/audit"
 	"github.com/earshot-go/earshot/examples/cluster/internal/sim"
@@ -144,7 +144,7 @@ func (s *Swarm) Compare(truth []world.Entity) audit.Result {
 
 // Converge stops the eyes and the given nodes, waits until every replica is exact
 // or ctx ends, and starts them again. It returns the last comparison, if it made one.
-func (s *Swarm) Converge(ctx context.Context, nc *nats.Conn, nodes []int) (result *audit.Result, err error) {
+func (s *Swarm) Converge(ctx context.Context, nc *bus.Conn, nodes []int) (result *audit.Result, err error) {
 	s.still.Store(true)
 	defer func() {
 		s.still.Store(false)
