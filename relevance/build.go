@@ -126,6 +126,7 @@ func place(order, slots, next []uint32) {
 		next[s] = sum
 		sum += count
 	}
+	clear(order) // streams it into the cache, where scattered stores would each wait
 	for i, s := range slots {
 		at := next[s]
 		next[s] = at + 1
