@@ -30,7 +30,6 @@ func (p *Replica) Apply(packet []byte) error {
 	p.greeting, p.seq, p.base, p.tick = g.greeting, g.seq, g.base, g.tick
 	p.applied.Observe(g.seq)
 	p.ticks[g.seq%window] = g.tick
-	p.clock.observe(p)
 	p.stats.Packets++
 	p.stats.Bits += 8 * uint64(len(packet))
 	if g.hasCrowd {
@@ -44,6 +43,7 @@ func (p *Replica) Apply(packet []byte) error {
 		}
 	}
 	p.tracks = merge(p.tracks, g.added, entryKey)
+	p.clock.observe(p)
 	if p.predictor != nil && g.synced && p.followed != 0 {
 		p.predictor.reconcile(p.track(p.followed), p.inputs.status.run)
 	}
@@ -65,8 +65,9 @@ func (p *Replica) store(c *change) {
 	if t.entered == 0 {
 		t.entered, c.notify = g.seq, w.enter
 		p.stats.Entered++
-	} else if last := t.count - 1; w.change != nil && (t.at(last).shape != c.shape || !slices.Equal(t.state(last), state)) {
+	} else if last := t.at(t.count - 1); last.shape != c.shape || !slices.Equal(t.state(t.count-1), state) {
 		c.notify = w.change
+		p.clock.count(g.tick-last.tick, c.timing)
 	}
 	t.push(sample{g.seq, g.tick, c.shape, c.timing}, state, g.base, g.history)
 	p.stats.Updates++

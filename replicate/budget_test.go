@@ -140,3 +140,19 @@ func TestEntitiesThatEachFillAPacketTakeTurnsWithTheFollowedOne(t *testing.T) {
 		require.Greater(t, n, 15)
 	}
 }
+
+func TestACutInBudgetBringsNoSilenceAndASmallOneIsUsed(t *testing.T) {
+	w := newWorld(t, replicate.Config{})
+	c := w.join(replicate.ViewerConfig{Budget: 64_000}, clientutils.LinkConfig{})
+	var before replicate.ViewerStats
+	contend(w, c, 360, spread(300), func() {
+		switch w.server.Stats().Tick {
+		case 60:
+			w.ok(c.SetBudget(3000))
+			before = c.Stats()
+		case 70:
+			require.Greater(t, c.Stats().Packets-before.Packets, uint64(4))
+		}
+	})
+	require.InDelta(t, 0.92, float64(c.Stats().Bits-before.Bits)/(10*3000), 0.07)
+}

@@ -143,7 +143,12 @@ func (v *Viewer) fill(b *bench, own, top, room int) {
 func (v *Viewer) score(b *bench) {
 	b.scores = b.scores[:0]
 	for i := range b.updates {
-		n := &v.entries[b.updates[i].entry]
+		u := &b.updates[i]
+		if u.copies > 0 {
+			b.scores = append(b.scores, minRate/float32(u.copies+1)) // below all real news
+			continue
+		}
+		n := &v.entries[u.entry]
 		b.scores = append(b.scores, v.rate(n)*float32(v.records[n.record].wait+1))
 	}
 }

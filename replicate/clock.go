@@ -19,7 +19,12 @@ type Instant struct {
 // instantSteps is how many parts of a tick an instant tells apart on the wire.
 const instantSteps = 256
 
-const maxRenderDelay = 250 * time.Millisecond
+const (
+	maxRenderDelay = 250 * time.Millisecond
+	maxGap         = 32
+	uncovered      = 0.02 // the share of gaps that may outlast the render delay
+	gapMemory      = 64   // packets
+)
 
 // clock follows the server's time on a replica.
 type clock struct {
@@ -27,6 +32,11 @@ type clock struct {
 	arrivals *clientutils.ArrivalMonitor
 	origin   uint64 // the tick at which render's time is zero
 	instant  Instant
+
+	// How many ticks entities took to get from one update to the next, less one:
+	// in this packet, and as shares of recent ones.
+	counted [maxGap]int
+	gaps    [maxGap]float32
 }
 
 // Advance moves the replica's clock on by one frame, and fixes the [Instant] to
@@ -54,7 +64,7 @@ func (c *clock) start(p *Replica) {
 	delay := p.cfg.RenderDelay
 	if delay == 0 {
 		delay = 3 * p.interval
-		c.arrivals = clientutils.NewArrivalMonitor(clientutils.ArrivalConfig{MinDelay: 2 * p.interval, MaxDelay: max(maxRenderDelay, delay)})
+		c.arrivals = clientutils.NewArrivalMonitor(clientutils.ArrivalConfig{MaxDelay: maxRenderDelay})
 	}
 	c.render, c.origin = clientutils.NewRenderClock(clientutils.RenderClockConfig{Delay: delay, SnapBeyond: max(maxRenderDelay, 4*p.interval)}), p.tick
 	c.render.Observe(0)
@@ -69,13 +79,40 @@ func (c *clock) observe(p *Replica) {
 	if c.arrivals == nil {
 		return
 	}
-	// Ticks without a packet had nothing to draw, so they are left out of the gaps.
 	now, _ := c.render.Now()
-	busy := time.Duration(p.seq) * p.interval
-	c.arrivals.Observe(busy, busy+now-stamp)
-	if delay, ok := c.arrivals.Delay(); ok {
-		c.render.SlewDelay(delay)
+	c.arrivals.Observe(stamp, now)
+	arrivals := c.arrivals.Stats()
+	delay := time.Duration(c.usualGap())*p.interval + arrivals.Lateness + 2*arrivals.Jitter
+	c.render.SlewDelay(max(min(delay, maxRenderDelay), 2*p.interval))
+}
+
+// count notes an update that follows one from the given number of ticks before.
+func (c *clock) count(ticks uint64, m timing) {
+	if m.hold != 0 {
+		ticks = min(ticks, uint64(m.hold))
 	}
+	if c.arrivals != nil && ticks <= maxGap {
+		c.counted[ticks-1]++
+	}
+}
+
+// usualGap takes in the packet's counts, and returns a gap that few exceed.
+func (c *clock) usualGap() int {
+	updates := 0
+	for _, n := range c.counted {
+		updates += n
+	}
+	gap, longer := 1, float32(0)
+	for i := maxGap - 1; i >= 0; i-- {
+		if updates > 0 {
+			c.gaps[i] += (float32(c.counted[i])/float32(updates) - c.gaps[i]) / gapMemory
+		}
+		if longer += c.gaps[i]; longer > uncovered {
+			gap = max(gap, i+1)
+		}
+	}
+	clear(c.counted[:])
+	return gap
 }
 
 // Instant returns the moment that [Kind.Drawn] shows. Inputs carry it to the

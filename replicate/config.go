@@ -85,6 +85,8 @@ type Waiting struct {
 
 // ViewerConfig configures a [Viewer]. Zero fields mean defaults.
 type ViewerConfig struct {
+	_ incomparable
+
 	// Radius is how far the viewer sees, edge included. The default is [Config.Radius].
 	Radius float32
 	// Margin is how much further an entity that is near may go before it leaves,
@@ -99,6 +101,9 @@ type ViewerConfig struct {
 	// Tag is the game's own number for the viewer, such as its seat.
 	Tag uint64
 }
+
+// incomparable keeps a config free to gain a function later.
+type incomparable [0]func()
 
 const maxInputWindow = 10 * time.Second
 

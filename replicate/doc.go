@@ -37,7 +37,9 @@
 //
 // # On the client, each frame
 //
-//  1. [Replica.Apply] what has arrived; [Kind.On] and [Event.On] set its handlers.
-//  2. [Replica.Advance], then draw [Kind.Drawn] and [Predictor.Render].
-//  3. Once a tick, [Predictor.Send] or [Input.Send], then [Replica.AppendAck].
+//  1. Once a tick, [Predictor.Send] or [Input.Send]. It comes first so that the
+//     input is tied to the picture that the player was looking at.
+//  2. [Replica.Apply] what has arrived; [Kind.On] and [Event.On] set its handlers.
+//  3. Once a tick, [Replica.AppendAck].
+//  4. [Replica.Advance], then draw [Kind.Drawn] and [Predictor.Render].
 package replicate

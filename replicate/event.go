@@ -48,6 +48,7 @@ type Audience struct {
 	viewer  *Viewer
 	group   Group
 	subject Key
+	except  *Viewer
 }
 
 // ToViewer addresses one viewer.
@@ -63,6 +64,13 @@ func ToObservers(key Key) Audience { return Audience{subject: key} }
 
 // ToAll addresses every viewer.
 func ToAll() Audience { return Audience{all: true} }
+
+// Except leaves one viewer out, such as the one that has predicted the event. With
+// nil it leaves out nobody.
+func (a Audience) Except(v *Viewer) Audience {
+	a.except = v
+	return a
+}
 
 // DeliveryError lists the viewers that could not take an event. The rest of its
 // audience did. A viewer that misses a reliable event should be closed or reset.
@@ -137,7 +145,7 @@ func (s *Server) send(kind int, to Audience) error {
 }
 
 func (a Audience) includes(v *Viewer) bool {
-	return a.all || a.viewer == v || slices.Contains(v.groups, a.group) || a.subject != 0 && v.observes(a.subject)
+	return v != a.except && (a.all || a.viewer == v || slices.Contains(v.groups, a.group) || a.subject != 0 && v.observes(a.subject))
 }
 
 // On sets the function that [Replica.Apply] calls with each event of this kind.

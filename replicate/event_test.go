@@ -94,7 +94,7 @@ func TestAudiences(t *testing.T) {
 	}
 	key := w.unit(unit{}) // nobody has seen it yet
 	w.ok(fan.Subscribe(key))
-	for n, to := range []replicate.Audience{replicate.ToViewer(near.Viewer), replicate.ToGroup(4), replicate.ToObservers(key), replicate.ToAll(), {}, replicate.ToGroup(0)} {
+	for n, to := range []replicate.Audience{replicate.ToViewer(near.Viewer), replicate.ToGroup(4), replicate.ToObservers(key), replicate.ToAll(), {}, replicate.ToGroup(0), replicate.ToGroup(4).Except(member.Viewer)} {
 		w.ok(w.notes.Send(w.server, to, note{N: n, About: key}))
 	}
 	w.run(2)

@@ -158,6 +158,9 @@ func TestThePredictorNeedsNoGlue(t *testing.T) {
 		must(me.Send(m))
 		logical, _ := me.Logical()
 		require.InDelta(t, before.X+m.DX/3, logical.X, 0.011, "an input shows at once")
+		if half, _ := me.RenderAt(0.5); me.Stats().Corrections == 0 {
+			require.InDelta(t, (before.X+logical.X)/2, half.X, 1e-4)
+		}
 		drawn, _ := me.Render()
 		lag = max(lag, drawn.X-logical.X, logical.X-drawn.X)
 	}
@@ -189,4 +192,16 @@ func TestThePredictorNeedsNoGlue(t *testing.T) {
 	play(60)
 	logical, _ := me.Logical()
 	require.Equal(t, body, logical)
+}
+
+func TestTheFirstInputsRunHoweverLongTheRoundTrip(t *testing.T) {
+	w := newWorld(t, replicate.Config{})
+	c := w.join(replicate.ViewerConfig{}, clientutils.LinkConfig{Latency: 400 * time.Millisecond})
+	c.frame = func() { _, _ = w.moves.Send(c.replica, move{}) } // refused until connected
+	for range 120 {
+		w.moves.AppendDue(nil, c.Viewer)
+		w.step()
+	}
+	require.Greater(t, c.Stats().InputsAccepted, uint64(80))
+	require.Zero(t, c.Stats().InputsRefused)
 }

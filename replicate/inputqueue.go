@@ -40,6 +40,7 @@ type inputQueue struct {
 	takenFor uint64 // the tick in which that was
 	stamp    uint64 // of the last input scheduled
 
+	began            uint64 // the tick of the first input
 	credit, creditAt uint64
 	delays           [2]uint64 // the greatest of this span and the one before
 	span             uint64
@@ -108,7 +109,7 @@ func (v *Viewer) acceptInputs() {
 		q.width, q.slots = s.catalog.input.width, 2*int(burst) // those queued, and those due
 		q.states = make([]uint32, q.slots*q.width)
 		q.run = q.incoming[0].seq - 1
-		q.taken, q.credit, q.creditAt = q.run, burst*inputCost, current
+		q.taken, q.credit, q.creditAt, q.began = q.run, burst*inputCost, current, current
 	}
 	q.credit = min(q.credit+min(current-q.creditAt, burst)*(inputCost+1), burst*inputCost)
 	q.creditAt = current
@@ -122,6 +123,9 @@ func (v *Viewer) acceptInputs() {
 			q.measure(uint64(max(delay, 0)), current/s.cfg.ticks(leadSpan))
 		}
 		stamp := uint64(max(in.stamp, 0))
+		if current <= q.began+early && stamp+late < current {
+			stamp = current - late // the client has yet to learn its lead
+		}
 		if stamp+late >= current {
 			stamp = max(stamp, q.stamp) // inputs run in order
 		}

@@ -32,6 +32,19 @@ func (p *pacer) most() int64 {
 	return p.budget
 }
 
+// setBudget shrinks the log with the budget, so that a cut brings no silence.
+func (p *pacer) setBudget(budget int64) {
+	if old := max(p.budget, p.logged); budget != 0 && budget < old {
+		p.logged, p.credit = 0, 0
+		for i := range p.log.Len() {
+			s := p.log.At(i)
+			s.bits = int64(math.Ceil(float64(s.bits) * float64(budget) / float64(old)))
+			p.logged += s.bits
+		}
+	}
+	p.budget = budget
+}
+
 // allowance returns how many bits may be spent now. Call it once a tick.
 func (p *pacer) allowance(now, interval time.Duration) int64 {
 	for p.log.Len() > 0 && now-p.log.At(0).at > time.Second {
@@ -47,7 +60,7 @@ func (p *pacer) allowance(now, interval time.Duration) int64 {
 	}
 	// A second, with both its ends, holds one packet more than it holds intervals.
 	share := int64(float64(min(p.budget, 1<<40)) * float64(elapsed) / float64(time.Second+interval))
-	p.credit = min(p.credit+max(share, 1), max(share+share/2, p.saving, p.credit))
+	p.credit = min(p.credit+max(share, 1), max(share+max(share/2, p.saving), p.credit))
 	return min(p.credit, p.budget-p.logged)
 }
 

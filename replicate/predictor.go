@@ -37,6 +37,8 @@ type Predictor[T, I any] struct {
 	pending  *clientutils.InputBuffer[I]
 	entity   *clientutils.PredictedEntity[T, I]
 	smoother *clientutils.ErrorSmoother[T]
+	previous T       // before the last input
+	alpha    float32 // as last drawn
 	key      Key
 	tick     uint64 // of the last state taken
 	states   [2][]uint32
@@ -62,14 +64,13 @@ func NewPredictor[T, I any](p *Replica, kind *Kind[T], input *Input[I], cfg Pred
 	if err := cmp.Or(atLeast("Smoothing", cfg.Smoothing, 0), atLeast("MaxInputs", cfg.MaxInputs, 0)); err != nil {
 		return nil, err
 	}
-	d := &Predictor[T, I]{replica: p, kind: kind, input: input, pending: clientutils.NewInputBuffer[I](cmp.Or(cfg.MaxInputs, 256))}
+	d := &Predictor[T, I]{replica: p, kind: kind, input: input, alpha: 1, pending: clientutils.NewInputBuffer[I](cmp.Or(cfg.MaxInputs, 256))}
 	var initial T
-	d.entity = clientutils.NewPredictedEntity(initial, d.pending, cfg.Step)
-	// Blending from the live side keeps fields that do not ease up to date.
-	d.smoother = clientutils.NewErrorSmoother(clientutils.Smoothing{Duration: cfg.Smoothing}, func(seen, live T, t float32) T {
-		blend(kind.layout, &live, &seen, 1-t)
-		return live
+	d.entity = clientutils.NewPredictedEntity(initial, d.pending, func(state *T, input I) {
+		d.previous = *state
+		cfg.Step(state, input)
 	})
+	d.smoother = clientutils.NewErrorSmoother(clientutils.Smoothing{Duration: cfg.Smoothing}, d.towards)
 	d.states = [2][]uint32{make([]uint32, kind.layout.width), make([]uint32, kind.layout.width)}
 	p.predictor = d
 	return d, nil
@@ -96,11 +97,29 @@ func (d *Predictor[T, I]) Logical() (value T, ok bool) {
 
 // Render returns the state to draw: [Predictor.Logical], with any correction
 // eased by [Replica.Advance].
-func (d *Predictor[T, I]) Render() (value T, ok bool) {
-	if value, ok = d.Logical(); ok {
-		value = d.smoother.Render(value)
+func (d *Predictor[T, I]) Render() (value T, ok bool) { return d.RenderAt(1) }
+
+// RenderAt is [Predictor.Render] for frames that are shorter than a tick: it draws
+// the fraction alpha of the last input's step, as [clientutils.FixedTimestep.Alpha]
+// gives it.
+func (d *Predictor[T, I]) RenderAt(alpha float32) (value T, ok bool) {
+	if _, ok = d.Logical(); !ok {
+		return value, false
 	}
-	return value, ok
+	d.alpha = alpha
+	return d.drawn(), true
+}
+
+func (d *Predictor[T, I]) drawn() T {
+	return d.smoother.Render(d.towards(d.previous, d.entity.Logical(), d.alpha))
+}
+
+// towards blends from the live side, so that fields that do not blend are up to date.
+func (d *Predictor[T, I]) towards(past, live T, t float32) T {
+	if t < 1 {
+		blend(d.kind.layout, &live, &past, 1-max(t, 0))
+	}
+	return live
 }
 
 // Stats counts the predictor's work.
@@ -116,8 +135,7 @@ func (d *Predictor[T, I]) reconcile(t *track, run uint64) {
 	if !d.kind.owns(d.replica, t) {
 		return
 	}
-	before := d.entity.Logical()
-	seen := d.smoother.Render(before)
+	before, seen := d.entity.Logical(), d.drawn()
 	if d.entity.Reconcile(d.kind.newest(t), run) != clientutils.Accepted {
 		return
 	}
@@ -131,6 +149,11 @@ func (d *Predictor[T, I]) reconcile(t *track, run uint64) {
 	} else if !d.agree(before, d.entity.Logical()) {
 		d.stats.Corrections++
 		d.smoother.Begin(seen)
+	} else {
+		return
+	}
+	if d.pending.Len() == 0 {
+		d.previous = d.entity.Logical()
 	}
 }
 

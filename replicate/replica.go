@@ -10,12 +10,15 @@ import (
 
 // ReplicaConfig configures a [Replica]. Zero fields mean defaults.
 type ReplicaConfig struct {
+	_ incomparable
+
 	// EntityLimit is the most entities held at once, counting those that left
 	// within the last round trip. A packet that would exceed it is an [ErrLimit].
 	// The default is 65,536.
 	EntityLimit int
 	// RenderDelay is how far behind the arriving packets [Replica.Advance] draws. By
-	// default it follows their jitter and loss, from two ticks to 250 ms.
+	// default it follows their jitter, and the gaps that loss and the budget leave
+	// between an entity's updates, from two ticks to 250 ms.
 	RenderDelay time.Duration
 }
 
@@ -149,6 +152,9 @@ func (p *Replica) reset() {
 
 // Tick returns the server's tick in the newest packet applied, or 0 before the first.
 func (p *Replica) Tick() uint64 { return p.tick }
+
+// TickInterval returns the time between the server's ticks, or 0 before the first packet.
+func (p *Replica) TickInterval() time.Duration { return p.interval }
 
 // Len returns how many entities the replica holds.
 func (p *Replica) Len() int { return int(p.stats.Entered - p.stats.Left) }

@@ -1,6 +1,9 @@
 package replicate
 
-import "math/bits"
+import (
+	"iter"
+	"math/bits"
+)
 
 // Rewind returns an entity as the viewer's client drew it at an instant, usually
 // a [Command.Saw]. It repeats [Kind.At] over the updates that this client really
@@ -25,6 +28,19 @@ func (k *Kind[T]) Rewind(v *Viewer, key Key, at Instant) (value T, ok bool) {
 	}
 	draw(k.layout, &value, pose{from, shapeAll}, pose{to, shapeAll}, progress, nil)
 	return value, true
+}
+
+// Rewound yields [Kind.Rewind] of every entity of this kind that the client was
+// drawing, in order of key: the server's copy of [Kind.Drawn].
+func (k *Kind[T]) Rewound(v *Viewer, at Instant) iter.Seq2[Key, T] {
+	return func(yield func(Key, T) bool) {
+		for i := 0; i < len(v.entries); i++ {
+			key := v.entries[i].key()
+			if value, ok := k.Rewind(v, key, at); ok && !yield(key, value) {
+				return
+			}
+		}
+	}
 }
 
 func (v *Viewer) rewind(key Key, at Instant) (from, to []uint32, progress float32, ok bool) {

@@ -1,6 +1,7 @@
 package replicate_test
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -224,4 +225,39 @@ func TestRewindRepeatsTheReplica(t *testing.T) {
 	}
 	require.Greater(t, blended, 10_000)
 	require.Greater(t, stepped, 10_000)
+}
+
+func TestTheRenderDelayCoversTheGapsBetweenUpdates(t *testing.T) {
+	for name, tc := range map[string]struct {
+		loss     float64
+		budget   int
+		still    bool
+		min, max time.Duration
+	}{
+		"clean":        {max: 70 * time.Millisecond},
+		"mostly still": {still: true, max: 70 * time.Millisecond},
+		"lossy":        {loss: 40, min: 130 * time.Millisecond, max: 250 * time.Millisecond},
+		"tight budget": {budget: 4000, min: 130 * time.Millisecond, max: 250 * time.Millisecond},
+	} {
+		w := newWorld(t, replicate.Config{})
+		c := w.join(replicate.ViewerConfig{Budget: tc.budget}, clientutils.LinkConfig{LossPercent: tc.loss})
+		c.frame = func() { c.replica.Advance(w.interval) }
+		var keys [40]replicate.Key
+		for i := range keys {
+			keys[i] = w.unit(unit{})
+		}
+		for tick := range 600 {
+			for _, key := range keys {
+				if !tc.still || tick%20 == 0 {
+					w.set(key, unit{X: float32(tick) / 10})
+				}
+			}
+			w.step()
+		}
+		require.GreaterOrEqual(t, c.replica.Stats().RenderDelay, tc.min, name)
+		require.LessOrEqual(t, c.replica.Stats().RenderDelay, tc.max, name)
+		require.Equal(t, w.interval, c.replica.TickInterval())
+		w.acknowledge(c)
+		require.Equal(t, maps.Collect(w.units.Drawn(c.replica)), maps.Collect(w.units.Rewound(c.Viewer, c.replica.Instant())), name)
+	}
 }

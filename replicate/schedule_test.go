@@ -198,6 +198,9 @@ func (s *sim) disturbWatcher() {
 		s.ok(w.SetRadius(w.radius))
 	case 1:
 		if budget := s.randomBudget(); w.SetBudget(budget) == nil {
+			if budget != 0 && (budget < w.budget || w.budget == 0) {
+				w.spent = nil // earlier seconds answer to the earlier budget
+			}
 			w.budget = budget
 		}
 	case 2:

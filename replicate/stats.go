@@ -89,6 +89,9 @@ func (v *Viewer) countSent(u *update, bits int) {
 func (v *Viewer) postpone(updates []update) {
 	for i := range updates {
 		u := &updates[i]
+		if u.copies > 0 {
+			continue
+		}
 		r := v.recordOf(u)
 		r.wait = min(r.wait+v.elapsed, maxWait)
 		v.stats.Waiting++

@@ -323,3 +323,20 @@ func TestAReplicaRefusesMoreEntitiesThanItsLimit(t *testing.T) {
 	require.ErrorIs(t, c.replica.Apply(w.packet(c)), replicate.ErrLimit)
 	require.Equal(t, 2, c.replica.Len())
 }
+
+func TestALossyLinkGetsAFewCopiesWithoutWaitingToHearOfALoss(t *testing.T) {
+	for loss, want := range map[float64][2]uint64{0: {1, 1}, 25: {2, 5}} {
+		w := newWorld(t, replicate.Config{})
+		link := clientutils.LinkConfig{Latency: 300 * time.Millisecond, LossPercent: loss}
+		c, key := w.join(replicate.ViewerConfig{}, link), w.unit(unit{})
+		for i := range 300 {
+			w.set(key, unit{X: float32(i) / 10})
+			w.step()
+		}
+		before := c.Stats()
+		w.set(key, unit{})
+		w.run(15)
+		require.GreaterOrEqual(t, c.Stats().Updates-before.Updates, want[0])
+		require.LessOrEqual(t, c.Stats().Updates-before.Updates, want[1])
+	}
+}

@@ -1,15 +1,18 @@
 package replicate
 
+import "math/bits"
+
 // update is one entity's news, encoded and waiting for a place in the packet. While
 // there is room for everything, it may stand for a run of neighbours instead.
 type update struct {
-	body  uint64 // its bits if inline, or else where they start in the arena
-	size  uint32 // of the body, in bits
-	entry uint32 // its place in the viewer's entries
-	id    uint32 // its rank among the entities held at the base, or if keyed its index
-	count uint8  // entities; the body of a run includes the gaps inside it
-	kind  uint8
-	form  form
+	body   uint64 // its bits if inline, or else where they start in the arena
+	size   uint32 // of the body, in bits
+	entry  uint32 // its place in the viewer's entries
+	id     uint32 // its rank among the entities held at the base, or if keyed its index
+	count  uint8  // entities; the body of a run includes the gaps inside it
+	kind   uint8
+	form   form
+	copies uint8 // of the same news already in flight
 }
 
 type form uint8
@@ -30,7 +33,8 @@ func (v *Viewer) recordOf(u *update) *record { return &v.records[v.entries[u.ent
 // With runs, it takes short cuts whose updates cannot be ranked.
 //
 // An entity whose present state is in a packet still in flight has no news. If
-// that packet turns out to be lost, it has again.
+// that packet turns out to be lost, it has again. On a lossy link it does not
+// wait to find out, but uses spare room for a few more copies.
 func (v *Viewer) survey(b *bench, runs bool) {
 	s, st := v.server, &v.stream
 	b.updates, b.spent, b.own, b.synced = b.updates[:0], b.spent[:0], -1, false
@@ -64,7 +68,7 @@ func (v *Viewer) examine(b *bench, n *entry, pace *pace, u *update) bool {
 		v.stats.InView--
 		if held == 0 && r.sent&st.flying == 0 {
 			b.spent = append(b.spent, u.entry)
-		} else if told != 0 {
+		} else if told != 0 || (held != 0 || r.sent&^r.gone&st.flying != 0) && v.wantsCopy(r, r.since, u) {
 			b.addDeparture(n, r, u)
 		}
 		return held != 0
@@ -79,7 +83,7 @@ func (v *Viewer) examine(b *bench, n *entry, pace *pace, u *update) bool {
 		// Every packet that says which input was last run must leave this state exact.
 		told, b.synced = held, held >= changed
 	}
-	if told >= changed {
+	if told >= changed && (held >= changed || !v.wantsCopy(r, changed, u)) {
 		if r.wait = 0; r.sent == 0 && n.plain(e) {
 			n.gait = idle
 		}
@@ -99,6 +103,23 @@ func (v *Viewer) examine(b *bench, n *entry, pace *pace, u *update) bool {
 	}
 	b.updates = append(b.updates, *u)
 	return held != 0
+}
+
+// acceptableMiss is the chance of losing every copy at which no more are sent.
+const acceptableMiss = 0.02
+
+// wantsCopy reports whether news of the given tick, in flight, is worth repeating.
+func (v *Viewer) wantsCopy(r *record, tick uint64, u *update) bool {
+	st, miss := &v.stream, 1.0
+	for flying := st.byAge(r.sent & st.flying); flying != 0 && miss > acceptableMiss; u.copies++ {
+		age := bits.LeadingZeros64(flying)
+		if st.tickAt(age) < tick {
+			break
+		}
+		flying &^= 1 << (63 - age)
+		miss *= v.stats.Loss
+	}
+	return miss > acceptableMiss
 }
 
 // dropSpent forgets the entities that the client cannot hold any more.

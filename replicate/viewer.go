@@ -129,7 +129,8 @@ func (v *Viewer) SetRadius(radius float32) error {
 }
 
 // SetBudget changes [ViewerConfig.Budget]; zero lifts it. It refuses one that
-// could not carry the largest entity, or an event already queued, in a second.
+// could not carry the largest entity, or an event already queued, in a second. A
+// second that spans the change stays within the greater of the two.
 func (v *Viewer) SetBudget(bitsPerSecond int) error {
 	s := v.server
 	if s == nil {
@@ -142,7 +143,7 @@ func (v *Viewer) SetBudget(bitsPerSecond int) error {
 	if bitsPerSecond != 0 && bitsPerSecond < need {
 		return fmt.Errorf("%w: a budget of %d bit/s, where one packet may need %d bits", ErrTooLarge, bitsPerSecond, need)
 	}
-	v.pacer.budget = int64(bitsPerSecond)
+	v.pacer.setBudget(int64(bitsPerSecond))
 	return nil
 }
 
