@@ -3,6 +3,9 @@ package main
 import (
 	"flag"
 	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -13,10 +16,17 @@ import (
 
 var full = flag.Bool("full", false, "replay the recordings to all 50 viewers, which takes about a minute")
 
-func TestRecordingsConvergeWithinTheirLimits(t *testing.T) {
-	if testing.Short() {
-		t.Skip("sixteen long replays")
+// needSpeed skips a long replay where it would take minutes, unless -full asks for it.
+func needSpeed(t *testing.T) {
+	info, ok := debug.ReadBuildInfo()
+	race := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	if !*full && (testing.Short() || race || runtime.GOARCH == "wasm") {
+		t.Skip("a long replay")
 	}
+}
+
+func TestRecordingsConvergeWithinTheirLimits(t *testing.T) {
+	needSpeed(t)
 	for _, recording := range []struct {
 		name              string
 		entities, viewers int
@@ -43,6 +53,7 @@ func TestRecordingsConvergeWithinTheirLimits(t *testing.T) {
 }
 
 func TestAnUpdateInTheCorridorIsCheap(t *testing.T) {
+	needSpeed(t)
 	path := shareddata.Path(t, "recordings/corridor.csv")
 	for loss, most := range map[string]float64{"0": 13, "25": 16} {
 		got := figures(t, "", path, "-rate", "16", "-radius", "5", "-loss", loss)["bits_per_update"]

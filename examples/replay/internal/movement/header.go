@@ -1,6 +1,7 @@
 package movement
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -65,6 +66,7 @@ var perSecond = map[string]float64{
 var (
 	otherUnits = strings.Fields("m cm mm km ft px meters metres units utc")
 	bracketed  = regexp.MustCompile(`[(\[].*[)\]]`)
+	jsonStart  = regexp.MustCompile(`^\s*(\{|\[\s*([{[]|$))`)
 	counted    = regexp.MustCompile(`^(frames?|ticks?|steps?)(id|no|number|index)?$`)
 )
 
@@ -145,12 +147,18 @@ func readHeader(cells [][]byte, line int, separator byte) *header {
 // separator it uses.
 func findHeader(in *rows) (*header, error) {
 	var nearest *header
+	var format error // what the file seems to be instead of a table
 	for size := 0; in.line < maxTitleLines && size < MaxLine; {
 		line, err := in.nextLine()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err
+		}
+		if bytes.IndexByte(line, 0) >= 0 {
+			format = errors.New("this is not a text file: export the log as CSV")
+		} else if size == 0 && jsonStart.Match(line) {
+			format = errors.New("this is JSON: export the log as CSV, under the header time,id,x,y")
 		}
 		size += len(line)
 		for _, separator := range []byte(",;\t|") {
@@ -165,6 +173,9 @@ func findHeader(in *rows) (*header, error) {
 				nearest = h
 			}
 		}
+	}
+	if format != nil {
+		return nil, format
 	}
 	if nearest == nil {
 		return nil, errors.New("the file is empty: it needs a header such as time,id,x,y and a row for each position")

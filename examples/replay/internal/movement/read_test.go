@@ -114,6 +114,8 @@ var refused = map[string]string{
 	"":                                "the file is empty",
 	"time,id,x,y\n":                   "line 1: the header has no rows",
 	"0,7,1,2\n":                       "no header",
+	"\x89PNG\r\n\x00\x00":             "not a text file",
+	`[{"time":0,"id":1}]`:             "this is JSON",
 	"PK\x03\x04":                      "save the sheet as CSV",
 	"Title\ntime;x;y\n":               `line 2: no id column among "time", "x", "y"`,
 	"frame,id,x,y\n":                  "no time column among \"frame\", \"id\", \"x\", \"y\"; a count of frames",
