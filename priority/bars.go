@@ -13,7 +13,7 @@ import (
 
 const (
 	shortList  = 128 // the most scores worth ranking by comparing every pair
-	maxGuesses = 6
+	maxGuesses = 10
 )
 
 var inf = float32(math.Inf(1))
@@ -28,7 +28,11 @@ type bracket struct {
 // guess interpolates the bar with the wanted amount above it. It fails when
 // there is nothing between the ends to try.
 func (b *bracket) guess(want float32) (float32, bool) {
-	share := min(max((want-b.aboveHigh)/(b.aboveLow-b.aboveHigh), 1./16), 15./16)
+	if b.high > 16*b.low { // a long tail would fool interpolation, so halve the octaves
+		bar := math.Float32frombits((math.Float32bits(b.low) + math.Float32bits(b.high)) / 2)
+		return bar, b.encloses(bar)
+	}
+	share := min(max((want-b.aboveHigh)/(b.aboveLow-b.aboveHigh), 1./8), 7./8)
 	bar := b.high - (b.high-b.low)*share
 	return bar, b.encloses(bar)
 }
@@ -114,6 +118,9 @@ func (r *Ranker) firstUnfitByBars(scores []float32, costs []uint32, budget uint6
 			step = -step
 		}
 		bar, ok := b.guess(want + step)
+		if try == 0 && b.encloses(r.lastBar) {
+			bar = r.lastBar
+		}
 		if !ok {
 			break
 		}
@@ -123,6 +130,7 @@ func (r *Ranker) firstUnfitByBars(scores []float32, costs []uint32, budget uint6
 			overHigh, spent, b.high, b.aboveHigh = n, cost, bar, float32(cost)
 		}
 	}
+	r.lastBar = b.low
 	n := r.between(scores, b.low, b.high)
 	r.keys = slices.Grow(r.keys[:0], len(scores))
 	keys, positions := r.keys[:n], r.positions[:n]

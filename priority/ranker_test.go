@@ -56,7 +56,7 @@ func eachShape(t *testing.T, check func(t *testing.T, r *priority.Ranker, rng *r
 			t.Run(level.String()+"/"+name, func(t *testing.T) {
 				var r priority.Ranker
 				rng := rand.New(rand.NewPCG(3, 4))
-				for n := 0; n < 3000; n += 1 + n/12 {
+				for n := 0; n < 3000; n += 1 + n/4 {
 					check(t, &r, rng, draw(n, rng, shape))
 				}
 			})

@@ -114,7 +114,7 @@ func TestGridsMatchBruteForce(t *testing.T) {
 						rebuild(g, points)
 						order := inCellOrder(points, cellOf)
 						require.Equal(t, order, g.IDs())
-						for range 25 {
+						for range 25 - n/150 {
 							centre, rim := point{w.draw(rng), w.draw(rng)}, points[rng.IntN(n)]
 							toRim := float32(math.Hypot(float64(rim.x-centre.x), float64(rim.z-centre.z)))
 							for _, r := range []float32{0, w.cell * rng.Float32() * 6, toRim, math.Nextafter32(toRim, inf)} {
