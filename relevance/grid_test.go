@@ -3,6 +3,7 @@ package relevance_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -214,6 +215,16 @@ func TestSparseCellsMatchBruteForce(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestStripsThatEmptyAreHarmless(t *testing.T) {
+	g := relevance.NewGrid(relevance.NewQuantizer(0, 0, 1))
+	rebuild(g, []point{{0, -9e3}, {0, 0}, {500, 0}, {9e3, 9e3}, {0, 2e4}})
+	rebuild(g, []point{{9e3, 9e3}, {1, 0}, {0, 0}, {9001, 9e3}, {2, 0}})
+	assert.Equal(t, []uint32{2, 1, 4, 0, 3}, g.AppendWithin(nil, 0, 0, 1e5))
+	assert.Equal(t, []uint32{2, 1, 4, 0, 3}, g.AppendCandidates(nil, 0, 0, 1e5))
+	assert.Empty(t, g.AppendWithin(nil, 500, 0, 10))
+	assert.Len(t, maps.Collect(g.Occupied()), 5)
 }
 
 func TestDenseCellsFollowTheirSpace(t *testing.T) {

@@ -26,7 +26,14 @@ func (k stripKey) first() Cell {
 	return Cell{int32(k)<<stripShift - MaxCell, int32(k>>32) - MaxCell - 1}
 }
 
-// stripTable numbers the occupied strips in ascending order of key.
+// home returns where the search for a key starts, in 2^(64-shift) entries.
+func (k stripKey) home(shift uint8) int {
+	h := uint64(k) * 0x9e3779b97f4a7c15
+	return int((h ^ h>>32) * 0xbf58476d1ce4e5b9 >> (shift & 63))
+}
+
+// stripTable numbers strips in ascending order of key. It holds all the occupied
+// ones, and never more strips than there are points.
 type stripTable struct {
 	keys    []stripKey   // by number
 	entries []stripEntry // open addressing, at most a quarter full
@@ -41,8 +48,7 @@ type stripEntry struct {
 
 // entry returns where key is, or else where it would go.
 func (t *stripTable) entry(key stripKey) *stripEntry {
-	h := uint64(key) * 0x9e3779b97f4a7c15
-	for i := int((h ^ h>>32) * 0xbf58476d1ce4e5b9 >> (t.shift & 63)); ; i = (i + 1) & (len(t.entries) - 1) {
+	for i := key.home(t.shift); ; i = (i + 1) & (len(t.entries) - 1) {
 		if e := &t.entries[i]; e.key == key || e.key == 0 {
 			return e
 		}
@@ -51,7 +57,7 @@ func (t *stripTable) entry(key stripKey) *stripEntry {
 
 // rehash rebuilds the entries from keys, with room for n strips.
 func (t *stripTable) rehash(n int) {
-	width := bits.Len(uint(4*n + 32))
+	width := bits.Len(uint(4*n + 1024))
 	t.entries, t.shift = resize(t.entries, 1<<width), uint8(64-width)
 	clear(t.entries)
 	for number, key := range t.keys {
@@ -59,8 +65,28 @@ func (t *stripTable) rehash(n int) {
 	}
 }
 
-// assign rebuilds the table from cells, and writes each cell's slot.
+// reuse writes each cell's slot, or fails at one whose strip is not in the table.
+func (t *stripTable) reuse(slots []uint32, cells []simd.Cell) bool {
+	entries, shift, slots := t.entries, t.shift, slots[:len(cells)]
+	for i, c := range cells {
+		key := stripOf(c.X, c.Z)
+		at := key.home(shift)
+		for entries[at].key != key {
+			if entries[at].key == 0 {
+				return false
+			}
+			at = (at + 1) & (len(entries) - 1)
+		}
+		slots[i] = entries[at].number<<stripShift | uint32(c.X)%stripCells
+	}
+	return true
+}
+
+// assign writes each cell's slot, and rebuilds the table if it lacks a strip.
 func (t *stripTable) assign(slots []uint32, cells []simd.Cell) {
+	if len(t.keys) > 0 && len(t.keys) <= len(cells) && t.reuse(slots, cells) {
+		return
+	}
 	expected := min(len(t.keys), len(cells))
 	t.keys = t.keys[:0]
 	t.rehash(expected)
