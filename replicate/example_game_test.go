@@ -92,9 +92,8 @@ func (h *Host) tick(now time.Duration) {
 }
 
 func (h *Host) shoot(seat *Seat, command replicate.Command[Controls]) {
-	for _, key := range seat.viewer.AppendView(nil) {
-		target, ok := avatars.Rewind(seat.viewer, key, command.Saw)
-		if ok && key != seat.key && math.Abs(float64(target.X-command.Input.AimX)) < 0.5 {
+	for key, target := range avatars.Rewound(seat.viewer, command.Saw) {
+		if key != seat.key && math.Abs(float64(target.X-command.Input.AimX)) < 0.5 {
 			logUnlessStale(hitNews.Send(h.server, replicate.ToObservers(key), Hit{Victim: key}))
 		}
 	}
@@ -120,22 +119,21 @@ func (g *Guest) start() (err error) {
 }
 
 func (g *Guest) frame(readControls func() Controls, dt, now time.Duration) {
-	for range g.steps.Advance(dt) {
-		if _, playing := g.replica.Followed(); playing {
-			_, err := g.predictor.Send(readControls())
-			logUnlessStale(err)
-		}
-		if ack := g.replica.AppendAck(nil); len(ack) > 0 {
-			g.up.Send(ack, now)
-		}
+	steps := g.steps.Advance(dt)
+	own, playing := g.replica.Followed()
+	for i := 0; playing && i < steps; i++ {
+		_, err := g.predictor.Send(readControls())
+		logUnlessStale(err)
 	}
 	for _, packet := range g.down.AppendDue(nil, now) {
 		logUnlessStale(g.replica.Apply(packet))
 	}
-	g.replica.Advance(dt)
+	if steps > 0 && g.replica.Tick() > 0 {
+		g.up.Send(g.replica.AppendAck(nil), now)
+	}
 
+	g.replica.Advance(dt)
 	g.me, _ = g.predictor.RenderAt(g.steps.Alpha())
-	own, _ := g.replica.Followed()
 	for key, avatar := range avatars.Drawn(g.replica) {
 		if key != own {
 			g.rival = avatar
