@@ -26,13 +26,14 @@ type Rate struct {
 
 type bucket struct{ amount, adds uint64 }
 
-// AdvanceTo sets the clock to now. A reading earlier than the last is ignored.
-func (r *Rate) AdvanceTo(now time.Duration) {
+// AdvanceTo sets the clock to now. It ignores a reading earlier than the last, and
+// reports false; if it was the last that was wrong, call [Rate.Reset].
+func (r *Rate) AdvanceTo(now time.Duration) bool {
 	if !r.started {
 		r.first, r.now, r.started = now, now, true
 	}
-	if now <= r.now {
-		return
+	if now < r.now {
+		return false
 	}
 	from, _ := locate(r.now)
 	to, _ := locate(now)
@@ -41,6 +42,7 @@ func (r *Rate) AdvanceTo(now time.Duration) {
 		r.buckets[r.head] = bucket{}
 	}
 	r.now = now
+	return true
 }
 
 // Add counts amount at the latest clock reading, or at the first if there has

@@ -77,3 +77,16 @@ func TestTheWholeClockRangeIsSafe(t *testing.T) {
 	assert.Zero(t, r.PerSecond())
 	assert.Positive(t, r.LifetimePerSecond())
 }
+
+func TestAFarFutureReadingIsReportedAndCanBeUndone(t *testing.T) {
+	var r meter.Rate
+	require.True(t, r.AdvanceTo(1000*time.Hour))
+	require.True(t, r.AdvanceTo(1000*time.Hour))
+	require.False(t, r.AdvanceTo(time.Second))
+
+	r.Reset()
+	require.True(t, r.AdvanceTo(time.Second))
+	r.Add(50)
+	require.True(t, r.AdvanceTo(2*time.Second))
+	assert.Equal(t, 50.0, r.PerSecond())
+}
