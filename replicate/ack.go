@@ -73,7 +73,7 @@ func (v *Viewer) Receive(ack []byte) error {
 	}
 	if newest > st.confirmed {
 		v.countFates(newest)
-		st.confirmed = newest
+		st.confirmed, st.progressed = newest, s.tick
 	}
 	return nil
 }

@@ -62,9 +62,15 @@ func (v *Viewer) choose(b *bench, frame, room int, messages demand) bool {
 	if top < 0 {
 		reserved = max(reserved, messages.first)
 	}
-	v.messagesFirst = !v.messagesFirst
 	v.fill(b, own, top, room-frame-reserved)
 	return true
+}
+
+// takeTurns passes first claim on, after a packet that choose has filled.
+func (v *Viewer) takeTurns() {
+	if v.messagesFirst = !v.messagesFirst; !v.messagesFirst {
+		v.outbox.turn = (v.outbox.turn + 1) % messageLanes
+	}
 }
 
 // elapsedWait returns how long an update has waited, or -1 if there is none.
@@ -160,7 +166,7 @@ func (v *Viewer) rate(n *entry) float32 {
 	}
 	w := Waiting{Resting: s.rest.AtRest(n.index)}
 	if root := s.root(n.index); v.hasEye && s.entities[root].flags&isIndexed != 0 {
-		w.Distance = float32(math.Sqrt(float64(v.distanceSquared(s.positions[root]))))
+		w.Distance = float32(math.Sqrt(float64(s.distanceSquared(v.eye, s.positions[root]))))
 	}
 	w.Rate = 1
 	if w.Distance < v.radius {

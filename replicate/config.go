@@ -57,7 +57,8 @@ type Config struct {
 	FirstEpoch uint32
 
 	// Veto hides an entity from a viewer, whatever its reason to see it, by
-	// returning true. It is not asked about the entity that the viewer follows.
+	// returning true. It cannot hide the entity that the viewer follows, nor
+	// that one's ancestors.
 	//
 	// Veto and Priority run while packets are built, so on several goroutines at
 	// once if viewers are served that way. They must not change the server.
@@ -93,7 +94,8 @@ type ViewerConfig struct {
 	// so that one on the edge does not flicker.
 	Margin float32
 	// Budget is the most bits that any second of [Server.Tick]'s time may carry,
-	// headers included. By default only the packet limit applies.
+	// headers included. By default only the packet limit applies: one packet a tick
+	// carries at most 288,000 bits a second at the default size and rate.
 	Budget int
 	// Reliable says that the transport delivers every packet in order. Each packet
 	// then builds on the last, and nothing is resent.

@@ -184,7 +184,7 @@ func (v *Viewer) lookAtCrowd(b *bench) {
 	most := min(s.cfg.Crowd.Summaries, max((v.maxPacketBits()-maxFrameBits)/2-crowdCountBits, 0)/maxSummaryBits)
 	for theta, tries := s.cfg.Crowd.Theta, 16; ; theta, tries = theta*1.5, tries-1 {
 		b.summaries = slices.DeleteFunc(tree.AppendSummaries(b.summaries[:0], v.eye.X, v.eye.Z, theta), func(m aggregate.Summary) bool {
-			return v.distanceSquared(field.Point{X: m.X, Y: v.eye.Y, Z: m.Z}) <= v.radius*v.radius
+			return s.distanceSquared(v.eye, field.Point{X: m.X, Y: v.eye.Y, Z: m.Z}) <= v.radius*v.radius
 		})
 		if len(b.summaries) <= most || tries == 0 {
 			break
@@ -208,12 +208,8 @@ func (c *crowdView) set(summaries []summary) {
 	}
 }
 
-func (v *Viewer) writeCrowd(w *wire.Writer, limit int) {
+func (v *Viewer) writeCrowd(w *wire.Writer) {
 	c := &v.crowd
-	send := c.delivery.due() && w.Len()+1+c.bits <= limit
-	if w.Bool(send); !send {
-		return
-	}
 	w.Bits(uint64(len(c.summaries)), crowdCountBits)
 	for _, m := range c.summaries {
 		w.Bits(uint64(m.x), crowdAxisBits)

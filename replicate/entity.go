@@ -56,11 +56,6 @@ func (s *Server) Despawn(key Key) error {
 	if err := s.check(key); err != nil {
 		return err
 	}
-	d := &s.details[key.Index()]
-	for len(d.children) > 0 {
-		s.detach(d.children[len(d.children)-1])
-	}
-	s.detach(key)
 	s.touch(key.Index(), isDoomed)
 	s.living--
 	return nil
@@ -103,8 +98,8 @@ func (s *Server) SetAlwaysRelevant(key Key, always bool) error {
 	return nil
 }
 
-// SetParent attaches child to parent, or with the zero Key detaches it. A child
-// is in view when its parent is, unless vetoed, and its own position is ignored;
+// SetParent attaches child to parent, or with the zero Key detaches it, from the
+// next tick on. A child is in view when its parent is, unless vetoed, and its own position is ignored;
 // a reason to see the child is a reason to see the whole family. It is sent only
 // once the client has acknowledged the parent, so it never arrives first. Add a
 // [Ref] field if the client should know who the parent is.
@@ -115,36 +110,44 @@ func (s *Server) SetParent(child, parent Key) error {
 	if err := s.check(parent); parent != 0 && err != nil {
 		return err
 	}
-	for up := parent; up != 0; up = s.details[up.Index()].parent {
+	for up := parent; up != 0; up = s.nextParent(up) {
 		if up == child {
 			return fmt.Errorf("%w: %v would be its own ancestor", ErrConfig, child)
 		}
 	}
-	s.detach(child)
-	if parent != 0 {
-		family := &s.details[parent.Index()].children
-		*family = append(*family, child)
-		s.details[child.Index()].parent = parent
-		s.children++
-		s.touch(child.Index(), isReassigned)
-	}
+	s.details[child.Index()].nextParent = parent
+	s.touch(child.Index(), isReassigned)
 	return nil
 }
 
-func (s *Server) detach(child Key) {
-	d := &s.details[child.Index()]
-	if d.parent == 0 {
+// nextParent returns the entity's parent from the next tick on, or zero.
+func (s *Server) nextParent(key Key) Key {
+	if s.Alive(key) && s.Alive(s.details[key.Index()].nextParent) {
+		return s.details[key.Index()].nextParent
+	}
+	return 0
+}
+
+// attach moves a child to its next parent.
+func (s *Server) attach(child Key) {
+	d, parent := &s.details[child.Index()], s.nextParent(child)
+	if d.parent == parent {
 		return
 	}
-	family := &s.details[d.parent.Index()].children
-	i := len(*family) - 1
-	for (*family)[i] != child {
-		i--
+	if d.parent != 0 {
+		family := &s.details[d.parent.Index()].children
+		i := len(*family) - 1
+		for (*family)[i] != child {
+			i--
+		}
+		*family = slices.Delete(*family, i, i+1)
+		s.children--
 	}
-	*family = slices.Delete(*family, i, i+1)
-	d.parent = 0
-	s.children--
-	s.touch(child.Index(), isReassigned)
+	if d.parent = parent; parent != 0 {
+		family := &s.details[parent.Index()].children
+		*family = append(*family, child)
+		s.children++
+	}
 }
 
 // root returns the index of the entity's furthest ancestor, or its own.

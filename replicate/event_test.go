@@ -135,3 +135,45 @@ func TestAnEventCanNameTheEntityThatItDestroys(t *testing.T) {
 	w.step()
 	require.Equal(t, []string{"event about victim", "destroyed victim"}, *log)
 }
+
+func TestAResentEventDoesNotNameAnEntityThatNeverArrived(t *testing.T) {
+	w, c, _ := connected(t, unit{})
+	got, key := w.collect(c, w.notes), w.unit(unit{})
+	w.ok(w.notes.Send(w.server, replicate.ToAll(), note{N: 1, About: key}))
+	w.tick() // lost, with both
+	w.set(key, unit{X: 900})
+	w.run(3)
+	require.Equal(t, []note{{N: 1}}, *got)
+}
+
+func TestObserversAreJudgedFromWhereTheyWillBe(t *testing.T) {
+	w := newWorld(t, replicate.Config{})
+	coming, going := w.direct(), w.direct()
+	a, b := w.unit(unit{X: 900}), w.unit(unit{})
+	w.ok(coming.Follow(a))
+	w.ok(going.Follow(b))
+	w.step()
+	heard, missed := w.collect(coming, w.notes), w.collect(going, w.notes)
+	w.set(a, unit{})
+	w.set(b, unit{X: 900})
+	w.ok(w.notes.Send(w.server, replicate.ToObservers(w.unit(unit{})), note{}))
+	w.run(2)
+	require.Len(t, *heard, 1)
+	require.Empty(t, *missed)
+}
+
+func TestAStandingQueueOfReliableEventsStarvesNoOtherMessage(t *testing.T) {
+	w := newWorld(t, replicate.Config{})
+	c := w.join(replicate.ViewerConfig{Budget: 8000}, clientutils.LinkConfig{})
+	notes, sparks := w.collect(c, w.notes), w.collect(c, w.sparks)
+	w.unit(unit{X: 900})
+	for range 1000 {
+		w.ok(w.notes.Send(w.server, replicate.ToAll(), note{Text: "twelve bytes"}))
+	}
+	w.ok(w.sparks.Send(w.server, replicate.ToAll(), note{Text: "twelve bytes"}))
+	c.SetCrowds(true)
+	w.run(30)
+	require.NotEmpty(t, *notes)
+	require.Len(t, *sparks, 1)
+	require.Len(t, c.replica.Crowds(), 1)
+}

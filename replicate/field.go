@@ -144,7 +144,8 @@ func Bool[T any, B ~bool](name string, at func(*T) *B) Field[T] {
 }
 
 // String is up to maxBytes bytes, at most [MaxString]. They are carried as they
-// are, valid UTF-8 or not. Receiving a new string allocates it.
+// are, valid UTF-8 or not. Receiving a new string allocates it. In an entity it
+// takes maxBytes of memory for each tick of [Config.History], however short.
 func String[T any, S ~string](name string, at func(*T) *S, maxBytes int) Field[T] {
 	f := newField(name, typeString, at)
 	if maxBytes < 1 || maxBytes > MaxString {

@@ -35,7 +35,8 @@ func DefineInput[T any](schema *Schema, name string, fields ...Field[T]) *Input[
 }
 
 // Send queues an input for [Replica.AppendAck] and returns its number, counting
-// from 1. Call it once for each tick. It fails with [ErrNotConnected] until a
+// from 1. Call it once for each tick, and [Replica.Advance] each frame: without
+// its clock, an input that follows a silence is stamped too early. It fails with [ErrNotConnected] until a
 // packet has been applied.
 func (in *Input[T]) Send(p *Replica, input T) (seq uint64, err error) {
 	if p.catalog.input != in.layout {

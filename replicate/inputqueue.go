@@ -103,6 +103,7 @@ func (v *Viewer) acceptInputs() {
 	}
 	current := s.tick + 1
 	late, early := s.cfg.ticks(s.cfg.InputLate), s.cfg.ticks(s.cfg.InputEarly)
+	slowest := early + s.cfg.ticks(v.stats.RoundTrip) // any longer, and the client had stalled
 	burst := late + early + maxRepeats
 	if q.schedule == nil {
 		q.schedule = inputschedule.New[queuedInput](inputschedule.Config{MaxLate: late, MaxEarly: early, Capacity: int(burst)})
@@ -119,11 +120,11 @@ func (v *Viewer) acceptInputs() {
 			continue
 		}
 		q.received = in.seq
-		if delay := int64(current) - (in.stamp - in.lead); i >= len(q.incoming)-leadSamples && delay <= int64(early) {
+		if delay := int64(current) - (in.stamp - in.lead); i >= len(q.incoming)-leadSamples && delay <= int64(slowest) {
 			q.measure(uint64(max(delay, 0)), current/s.cfg.ticks(leadSpan))
 		}
 		stamp := uint64(max(in.stamp, 0))
-		if current <= q.began+early && stamp+late < current {
+		if current <= q.began+slowest && stamp+late < current {
 			stamp = current - late // the client has yet to learn its lead
 		}
 		if stamp+late >= current {

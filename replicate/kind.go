@@ -100,7 +100,8 @@ func (k *Kind[T]) Value(s *Server, key Key) (value T, ok bool) {
 
 // Quantize returns value with every listed field rounded as a client would get
 // it. A step function that ends with it gives the same result on the server and
-// in a [Predictor]. On an error it returns value as it was.
+// in a [Predictor]. (A rotation whose two largest components all but tie may move
+// by a step when rounded again.) On an error it returns value as it was.
 func (k *Kind[T]) Quantize(value T) (T, error) { return rounded(k.layout, value) }
 
 func rounded[T any](l *layout, value T) (T, error) {

@@ -20,6 +20,7 @@ type layout struct {
 	texts   []lane   // the lane of each string
 	axes    [3]*spec // X, Y and Z, or nil
 	private shape    // the access that some field needs
+	classes []shape  // every distinct need, the public one first
 	maxBits int      // of a whole state
 }
 
@@ -32,6 +33,7 @@ type lane struct {
 	span   uint16 // words
 	bits   uint8
 	smooth bool
+	class  uint8 // the place of need in the layout's classes
 }
 
 func (l *lane) isText() bool { return l.span > 1 }
@@ -39,7 +41,7 @@ func (l *lane) isText() bool { return l.span > 1 }
 func (l *lane) of(state []uint32) []uint32 { return state[l.word:][:l.span] }
 
 func newLayout[T any](name string, fields []Field[T]) (*layout, error) {
-	l := &layout{name: name, fields: make([]spec, len(fields))}
+	l := &layout{name: name, classes: []shape{0}, fields: make([]spec, len(fields))}
 	if len(fields) > MaxFields {
 		return l, fmt.Errorf("%d fields, at most %d", len(fields), MaxFields)
 	}
@@ -98,7 +100,10 @@ func (l *layout) add(f *spec, earlier []spec) error {
 }
 
 func (l *layout) addLane(n lane) lane {
-	n.word = uint32(l.width)
+	if !slices.Contains(l.classes, n.need) {
+		l.classes = append(l.classes, n.need)
+	}
+	n.word, n.class = uint32(l.width), uint8(slices.Index(l.classes, n.need))
 	l.lanes = append(l.lanes, n)
 	if n.need == 0 {
 		l.public = append(l.public, n)

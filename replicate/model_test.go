@@ -73,7 +73,14 @@ type outlook struct {
 	last               view
 }
 
-func (o *outlook) hides(t *thing) bool { return t != o.follows && t.hiddenFrom>>(o.tag%8)&1 != 0 }
+func (o *outlook) hides(t *thing) bool {
+	for up := o.follows; up != nil; up = up.parent {
+		if up == t {
+			return false
+		}
+	}
+	return t.hiddenFrom>>(o.tag%8)&1 != 0
+}
 
 func (o *outlook) near(root *thing) bool {
 	if root.exact.kind == scoreKind {

@@ -20,7 +20,8 @@ const (
 type message struct {
 	delivery
 	kind        uint8
-	shown       uint8  // bit i: refs[i] may be named
+	shown       uint8  // bit i: refs[i] may be named in the packet being built
+	met         uint8  // bit i: the client is known to have had refs[i]
 	payload     []byte // every field but the references
 	payloadBits int
 	maxBits     int // on the wire
@@ -35,11 +36,15 @@ type outbox struct {
 	queues  [2]ring.Ring[*message] // reliable, unreliable
 	firstID uint64                 // of the oldest reliable event
 	spare   []*message
+	turn    int // the lane that goes first
 }
 
+// Messages travel in lanes, which take turns to go first when room is short.
 const (
 	reliableQueue = iota
 	unreliableQueue
+	crowdLane
+	messageLanes
 )
 
 func (v *Viewer) enqueue(m *message, reliable bool) error {
@@ -119,33 +124,46 @@ func (v *Viewer) ready(m *message) bool {
 	if !m.due() {
 		return false
 	}
-	_, ready := v.introduced(m.subject)
+	ready := v.acquaintance(m.subject) != awaited
+	m.shown = 0
 	for i, key := range m.refs {
-		known, ok := v.introduced(key)
-		if known {
+		switch v.acquaintance(key) {
+		case met:
+			m.met |= 1 << i
+		case arriving:
 			m.shown |= 1 << i
+		case awaited:
+			ready = false
 		}
-		ready = ready && ok
 	}
+	m.shown |= m.met
 	return ready
 }
 
-// introduced reports whether the client knows of an entity by the end of the
-// packet being built, and if not, whether there is no point in waiting for that.
-func (v *Viewer) introduced(key Key) (known, final bool) {
+// acquaintance is how a client stands with an entity that an event names.
+type acquaintance uint8
+
+const (
+	stranger acquaintance = iota // not in view
+	awaited                      // in view, and yet to arrive
+	arriving                     // in the packet being built
+	met                          // held, or held until it was destroyed
+)
+
+func (v *Viewer) acquaintance(key Key) acquaintance {
 	if key == 0 {
-		return false, true
+		return stranger
 	}
 	s, st := v.server, &v.stream
-	sh, r, ok := v.lookUp(key)
-	switch {
-	case !ok:
-		return false, !s.Alive(key) || s.live(key) != nil // or else its first tick is to come
-	case sh == 0:
-		return r.destroyed && r.heldAfter(st, st.arrived) != 0, true
+	switch sh, r, _ := v.lookUp(key); {
+	case sh == 0 && r.destroyed && r.heldAfter(st, st.arrived) != 0, sh != 0 && r.present(st):
+		return met
+	case sh != 0 && r.sent&slotOf(st.seq+1) != 0:
+		return arriving
+	case sh != 0, s.Alive(key) && s.live(key) == nil: // or its first tick is to come
+		return awaited
 	}
-	known = r.present(st) || r.sent&slotOf(st.seq+1) != 0
-	return known, known
+	return stranger
 }
 
 // messageDemand measures the events and crowd that are ready, up to room.
@@ -155,50 +173,67 @@ func (v *Viewer) messageDemand(room int) (d demand) {
 			d.first = bits
 		}
 	}
-	for q := range v.outbox.queues {
-		queue := &v.outbox.queues[q]
+	for n := range messageLanes {
+		lane := (v.outbox.turn + n) % messageLanes
+		if lane == crowdLane {
+			if v.crowd.delivery.due() {
+				add(v.crowd.bits)
+			}
+			continue
+		}
+		queue := &v.outbox.queues[lane]
 		for i := 0; i < min(queue.Len(), eventWindow) && d.total <= max(room, 0); i++ {
 			if m := *queue.At(i); v.ready(m) {
 				add(m.maxBits)
 			}
 		}
 	}
-	if v.crowd.delivery.due() {
-		add(v.crowd.bits)
-	}
 	return d
 }
 
-// writeEvents writes events while the packet stays within limit bits, and
+// writeMessages ends a packet of at most room bits with its events and crowd, and
 // reports whether there were any.
-func (v *Viewer) writeEvents(w *wire.Writer, limit int) (wrote bool) {
-	o, kindBits := &v.outbox, choiceBits(len(v.server.catalog.events))
-	for q := range o.queues {
-		queue := &o.queues[q]
-		for i := range min(queue.Len(), eventWindow) {
-			m := *queue.At(i)
-			if !v.ready(m) {
-				continue
-			}
-			if w.Len()+m.maxBits > limit {
-				break
-			}
-			w.Bool(true)
-			w.Bits(uint64(m.kind), kindBits)
-			if q == reliableQueue {
-				w.Bits(o.firstID+uint64(i), eventIDBits)
-			}
-			w.Copy(m.payload, 0, m.payloadBits)
-			for j, key := range m.refs {
-				shown := m.shown>>j&1 != 0
-				if w.Bool(shown); shown {
-					w.Bits(uint64(key.Index()), indexBits)
-					w.Bits(uint64(key.Generation()), generationBits)
-				}
-			}
-			m.delivery = delivery{sentIn: v.stream.seq + 1, done: q == unreliableQueue}
-			wrote = true
+func (v *Viewer) writeMessages(w *wire.Writer, room int) bool {
+	start, limit, crowd := w.Len(), room-2, false
+	for n := range messageLanes {
+		if lane := (v.outbox.turn + n) % messageLanes; lane != crowdLane {
+			v.writeEvents(w, lane, limit)
+		} else if crowd = v.crowd.delivery.due() && w.Len()+v.crowd.bits <= limit; crowd {
+			limit -= v.crowd.bits
 		}
 	}
+	wrote := crowd || w.Len() > start
+	w.Bool(false)
+	if w.Bool(crowd); crowd {
+		v.writeCrowd(w)
+	}
 	return wrote
+}
+
+// writeEvents writes from one queue while the packet stays within limit bits.
+func (v *Viewer) writeEvents(w *wire.Writer, lane, limit int) {
+	queue := &v.outbox.queues[lane]
+	for i := range min(queue.Len(), eventWindow) {
+		m := *queue.At(i)
+		if !v.ready(m) {
+			continue
+		}
+		if w.Len()+m.maxBits > limit {
+			return
+		}
+		w.Bool(true)
+		w.Bits(uint64(m.kind), choiceBits(len(v.server.catalog.events)))
+		if lane == reliableQueue {
+			w.Bits(v.outbox.firstID+uint64(i), eventIDBits)
+		}
+		w.Copy(m.payload, 0, m.payloadBits)
+		for j, key := range m.refs {
+			shown := m.shown>>j&1 != 0
+			if w.Bool(shown); shown {
+				w.Bits(uint64(key.Index()), indexBits)
+				w.Bits(uint64(key.Generation()), generationBits)
+			}
+		}
+		m.delivery = delivery{sentIn: v.stream.seq + 1, done: lane == unreliableQueue}
+	}
 }

@@ -93,9 +93,10 @@ func (v *Viewer) compose(b *bench, room int) bool {
 	}
 	v.writeUpdates(b, total)
 	w.Bool(b.synced)
-	news = v.writeEvents(w, room-2) || news
-	w.Bool(false)
-	v.writeCrowd(w, room)
+	news = v.writeMessages(w, room) || news
+	if v.crowded {
+		v.takeTurns()
+	}
 	v.inputs.sent(st.seq + 1)
 	st.sent(s.tick, s.now, news)
 	if st.reliable {
@@ -107,7 +108,8 @@ func (v *Viewer) compose(b *bench, room int) bool {
 // probe writes the empty packet that fills the window, or repeats it bit for bit.
 func (v *Viewer) probe(b *bench, room int) bool {
 	s, st, w := v.server, &v.stream, &b.out
-	if st.reliable || s.now-st.lastSent < probeEvery && st.probing() {
+	// A client that is answering must get its places in the window back for news.
+	if st.reliable || s.now-st.lastSent < probeEvery || s.tick-st.progressed <= s.cfg.ticks(probeEvery) {
 		return false
 	}
 	if st.probing() {

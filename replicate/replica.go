@@ -14,7 +14,7 @@ type ReplicaConfig struct {
 
 	// EntityLimit is the most entities held at once, counting those that left
 	// within the last round trip. A packet that would exceed it is an [ErrLimit].
-	// The default is 65,536.
+	// Each takes 1.6 KB, and 260 bytes for each plain field. The default is 65,536.
 	EntityLimit int
 	// RenderDelay is how far behind the arriving packets [Replica.Advance] draws. By
 	// default it follows their jitter, and the gaps that loss and the budget leave
@@ -203,6 +203,7 @@ func (p *Replica) newTrack(key Key, kind uint8) *track {
 	} else {
 		l := p.catalog.kinds[kind]
 		t = &track{kind: kind, width: l.width, texts: make([]string, len(l.texts))}
+		t.samples, t.states = new([maxSamples]sample), make([]uint32, maxSamples*l.width)
 	}
 	t.key, t.count = key, 0
 	return t

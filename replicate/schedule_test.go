@@ -24,7 +24,7 @@ func pick[T any](s *sim, options ...T) T { return options[s.rng.IntN(len(options
 
 func (s *sim) randomLink() clientutils.LinkConfig {
 	link := clientutils.LinkConfig{
-		Latency:          pick(s, 0, 20*time.Millisecond, 100*time.Millisecond, 400*time.Millisecond),
+		Latency:          pick(s, 0, 20*time.Millisecond, 100*time.Millisecond, 400*time.Millisecond, 700*time.Millisecond),
 		Jitter:           pick(s, 0, 30*time.Millisecond, 200*time.Millisecond),
 		Reorder:          true,
 		LossPercent:      pick(s, 0.0, 5, 25, 50),
@@ -148,6 +148,7 @@ func (s *sim) disturbThing() {
 func (s *sim) despawn(t *thing) {
 	s.ok(s.server.Despawn(t.key))
 	delete(s.byKey, t.key)
+	t.parent = nil
 	s.things = slices.DeleteFunc(s.things, func(u *thing) bool {
 		if u.parent == t {
 			u.parent = nil

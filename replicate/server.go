@@ -25,8 +25,9 @@ type Server struct {
 	hasHeight bool
 	minRoom   int // bits that a packet must be allowed, to carry any one entity
 
-	tick uint64
-	now  time.Duration
+	tick  uint64
+	now   time.Duration // since the first tick
+	clock time.Duration // the same moment, as the game gave it
 
 	slots       *delta.Allocator
 	tables      []*table
@@ -84,10 +85,10 @@ const (
 )
 
 type detail struct {
-	group, nextGroup Group
-	owner, nextOwner *Viewer
-	parent           Key
-	children         []Key
+	group, nextGroup   Group
+	owner, nextOwner   *Viewer
+	parent, nextParent Key
+	children           []Key
 }
 
 // ServerStats describes the last tick.
@@ -118,7 +119,7 @@ func NewServer(schema *Schema, cfg Config) (*Server, error) {
 		generations: make([]uint16, 1),
 		details:     make([]detail, 1),
 		positions:   make([]field.Point, 1),
-		grid:        relevance.NewGrid(relevance.NewQuantizer(0, 0, cfg.Radius/3)),
+		grid:        relevance.NewGrid(relevance.NewQuantizer(0, 0, cfg.Radius*2/3)),
 		rest:        rest.New(cfg.RestTicks),
 		links:       subscription.New[link](subscription.Config{}),
 		epoch:       cfg.FirstEpoch,
@@ -148,10 +149,13 @@ func (s *Server) packetBits() int { return 8 * (s.cfg.PacketLimit - s.cfg.Overhe
 
 // Tick closes one tick: what was spawned, set or despawned since the last call
 // becomes the world that viewers are told about. Budgets and keep-alives are
-// measured in now, which stands still rather than go back.
+// measured in now. Their time never goes back: it stands still through a small
+// step backwards, and carries on from there after one of over a second.
 func (s *Server) Tick(now time.Duration) {
-	if s.tick == 0 || now > s.now {
-		s.now = now
+	if step := now - s.clock; s.tick == 0 || now < s.clock && uint64(-step) > uint64(time.Second) {
+		s.clock = now
+	} else if now > s.clock {
+		s.clock, s.now = now, s.now+time.Duration(min(uint64(step), uint64(time.Hour)))
 	}
 	s.tick++
 	s.changed = 0
@@ -223,12 +227,13 @@ func (s *Server) reassign(index uint32) {
 		}
 	}
 	d.owner, d.group = d.nextOwner, d.nextGroup
+	s.attach(s.keyAt(index))
 	e.flags = e.flags&^(isIndexed|isSpecial|isFickle) | isLive
 	e.stirred, e.steady = s.tick, 0
 	if t.placed() && d.parent == 0 {
 		e.flags |= isIndexed
 	}
-	if d.owner != nil || t.private != 0 || len(t.refs) > 0 {
+	if d.owner != nil || len(t.classes) > 1 {
 		e.flags |= isSpecial
 	}
 	if len(t.refs) > 0 || t.private.has(shapeGroup) && d.group != 0 {
@@ -241,6 +246,10 @@ func (s *Server) remove(index uint32) {
 	e, key := &s.entities[index], s.keyAt(index)
 	s.unused = s.links.Remove(s.unused[:0], link(key))
 	s.setAlways(index, false)
+	s.attach(key)
+	for d := &s.details[index]; len(d.children) > 0; {
+		s.reassign(d.children[len(d.children)-1].Index())
+	}
 	s.tables[e.kind].removeRow(e.row)
 	s.details[index] = detail{children: s.details[index].children[:0]}
 	e.flags = 0

@@ -50,7 +50,7 @@ func TestStaleKeysAndClosedViewersAreRefused(t *testing.T) {
 	}
 	require.False(t, w.server.Alive(0))
 
-	packets := c.Stats().Packets
+	stats := c.Stats()
 	c.SetCrowds(true)
 	c.Close()
 	c.Close()
@@ -67,7 +67,7 @@ func TestStaleKeysAndClosedViewersAreRefused(t *testing.T) {
 	require.False(t, found || held)
 	require.Empty(t, w.moves.AppendDue(nil, c.Viewer))
 	require.Zero(t, w.units.Stats(c.Viewer))
-	require.Equal(t, packets, c.Stats().Packets)
+	require.Equal(t, stats, c.Stats())
 }
 
 func TestAKeyIsNeverReused(t *testing.T) {

@@ -31,6 +31,7 @@ type stream struct {
 	sentAt [window]time.Duration
 
 	lastSent, lastHeard time.Duration
+	progressed          uint64 // the tick after which confirmed last rose
 }
 
 func slotOf(seq uint64) uint64 { return 1 << (seq % window) }

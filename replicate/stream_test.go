@@ -2,6 +2,7 @@ package replicate_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -338,5 +339,38 @@ func TestALossyLinkGetsAFewCopiesWithoutWaitingToHearOfALoss(t *testing.T) {
 		w.run(15)
 		require.GreaterOrEqual(t, c.Stats().Updates-before.Updates, want[0])
 		require.LessOrEqual(t, c.Stats().Updates-before.Updates, want[1])
+	}
+}
+
+func TestARoundTripLongerThanTheWindowStillCarriesNewsAndInputs(t *testing.T) {
+	w := newWorld(t, replicate.Config{TickRate: 60})
+	c, key := w.join(replicate.ViewerConfig{}, clientutils.LinkConfig{Latency: 700 * time.Millisecond}), w.unit(unit{})
+	c.frame = func() {
+		c.replica.Advance(w.interval)
+		_, _ = w.moves.Send(c.replica, move{}) // refused until connected
+	}
+	var ran int
+	for i := range 1200 {
+		ran += len(w.moves.AppendDue(nil, c.Viewer))
+		w.set(key, unit{X: float32(min(i, 1000)) / 10})
+		w.step()
+	}
+	require.EqualValues(t, 100, w.seen(c, key).X)
+	require.Greater(t, c.Stats().Updates, uint64(600))
+	require.Greater(t, ran, 1000)
+}
+
+func TestTheStreamSurvivesAWildClock(t *testing.T) {
+	for _, wild := range []time.Duration{math.MaxInt64, 100 * time.Hour, math.MinInt64} {
+		w := newWorld(t, replicate.Config{})
+		c, key := w.join(replicate.ViewerConfig{Budget: 2000}, clientutils.LinkConfig{}), w.unit(unit{})
+		w.run(30)
+		w.server.Tick(wild)
+		for i := range 300 {
+			w.set(key, unit{X: float32(min(i, 280)) / 10})
+			w.step()
+		}
+		require.EqualValues(t, 28, w.seen(c, key).X)
+		require.Less(t, c.Stats().Bits, uint64(13*2000))
 	}
 }

@@ -7,7 +7,9 @@ type table struct {
 	staged []uint32   // a state for each row
 	ring   [][]uint32 // for each version, a state for each row
 	rows   []row
-	access [][accessClasses]changeLog // for each row, if the kind has private fields
+	// Where not every field is public, changes are also logged for each class of
+	// each row, so that a hidden one has no effect on anybody else's packets.
+	logs   []changeLog
 	free   []uint32
 	values any // a *[]T, with what the game last set for each row
 
@@ -20,15 +22,6 @@ type row struct {
 	jumps   changeLog
 	born    uint64
 }
-
-// Changes are logged by who may see them, so that a hidden one has no effect on
-// anybody else's packets.
-const (
-	accessPublic = iota
-	accessOwner
-	accessGroup
-	accessClasses
-)
 
 func newTable(c *catalog, l *layout, history int) *table {
 	return &table{layout: l, ring: make([][]uint32, history), scratch: make([]uint32, l.width), maxBodyBits: c.maxBodyBits(l)}
@@ -44,8 +37,8 @@ func (t *table) addRow() uint32 {
 	for i := range t.ring {
 		t.ring[i] = append(t.ring[i], t.scratch...)
 	}
-	if t.private != 0 {
-		t.access = append(t.access, [accessClasses]changeLog{})
+	if len(t.classes) > 1 {
+		t.logs = append(t.logs, make([]changeLog, len(t.classes))...)
 	}
 	t.rows = append(t.rows, row{})
 	return uint32(len(t.rows) - 1)
@@ -53,9 +46,7 @@ func (t *table) addRow() uint32 {
 
 func (t *table) removeRow(r uint32) {
 	t.rows[r] = row{}
-	if t.private != 0 {
-		t.access[r] = [accessClasses]changeLog{}
-	}
+	clear(t.logsOf(r))
 	t.free = append(t.free, r)
 }
 
@@ -81,19 +72,18 @@ func (t *table) commit(e *entity, tick uint64) (public, moved bool) {
 	r := e.row
 	row := &t.rows[r]
 	next, last := t.stateIn(t.staged, r), t.current(e)
-	var private shape
+	var changed uint // a bit for each class
+	all := uint(1)<<len(t.classes) - 1
 	if row.changes.last == 0 {
-		public, moved, private, row.born = true, true, t.private, tick
+		changed, moved, row.born = all, true, tick
 	}
-	for i := 0; i < len(t.lanes) && (!moved || private != t.private); i++ {
+	for i := 0; i < len(t.lanes) && (!moved || changed != all); i++ {
 		if n := &t.lanes[i]; n.differs(next, last) {
-			hidden := n.need & (shapeOwner | shapeGroup)
-			private |= hidden
-			public = public || hidden == 0
-			moved = moved || hidden == 0 && n.smooth
+			changed |= 1 << n.class
+			moved = moved || n.class == 0 && n.smooth
 		}
 	}
-	if !public && private == 0 {
+	if changed == 0 {
 		return false, false
 	}
 	if e.head++; int(e.head) == len(t.ring) {
@@ -101,30 +91,36 @@ func (t *table) commit(e *entity, tick uint64) (public, moved bool) {
 	}
 	copy(t.current(e), next)
 	row.changes.note(tick)
-	if t.private != 0 {
-		for class, changed := range [accessClasses]bool{public, private.has(shapeOwner), private.has(shapeGroup)} {
-			if changed {
-				t.access[r][class].note(tick)
-			}
+	logs := t.logsOf(r)
+	for class := range logs {
+		if changed>>class&1 != 0 {
+			logs[class].note(tick)
 		}
 	}
-	return public, moved
+	return changed&1 != 0, moved
+}
+
+func (t *table) logsOf(r uint32) []changeLog {
+	if t.logs == nil {
+		return nil
+	}
+	return t.logs[int(r)*len(t.classes):][:len(t.classes)]
 }
 
 func (t *table) publicLog(r uint32) *changeLog {
-	if t.private == 0 {
+	if t.logs == nil {
 		return &t.rows[r].changes
 	}
-	return &t.access[r][accessPublic]
+	return &t.logs[int(r)*len(t.classes)]
 }
 
-// privateChange returns when a private field that sh shows last changed.
+// privateChange returns when a field that is not public, and that sh shows, last changed.
 func (t *table) privateChange(r uint32, sh shape) (tick uint64) {
-	if sh&t.private&shapeOwner != 0 {
-		tick = t.access[r][accessOwner].last
-	}
-	if sh&t.private&shapeGroup != 0 {
-		tick = max(tick, t.access[r][accessGroup].last)
+	logs := t.logsOf(r)
+	for class := 1; class < len(logs); class++ {
+		if sh.has(t.classes[class]) {
+			tick = max(tick, logs[class].last)
+		}
 	}
 	return tick
 }
@@ -135,13 +131,11 @@ func (t *table) stateAt(e *entity, sh shape, tick, now uint64) ([]uint32, bool) 
 	if now-tick < uint64(len(t.ring)) {
 		return t.recent(e, tick), true
 	}
-	r := e.row
-	until := t.publicLog(r).quietUntil(tick, now)
-	if sh&t.private&shapeOwner != 0 {
-		until = t.access[r][accessOwner].quietUntil(tick, until)
-	}
-	if sh&t.private&shapeGroup != 0 {
-		until = t.access[r][accessGroup].quietUntil(tick, until)
+	until, logs := t.publicLog(e.row).quietUntil(tick, now), t.logsOf(e.row)
+	for class := 1; class < len(logs); class++ {
+		if sh.has(t.classes[class]) {
+			until = logs[class].quietUntil(tick, until)
+		}
 	}
 	if now-until >= uint64(len(t.ring)) {
 		return nil, false
@@ -151,7 +145,7 @@ func (t *table) stateAt(e *entity, sh shape, tick, now uint64) ([]uint32, bool) 
 
 // recent returns the state of a tick less than a ring of ticks old.
 func (t *table) recent(e *entity, tick uint64) []uint32 {
-	if tick <= e.changed && t.private == 0 && e.changed-tick <= uint64(e.steady) {
+	if tick <= e.changed && t.logs == nil && e.changed-tick <= uint64(e.steady) {
 		return t.version(e, int(e.changed-tick))
 	}
 	return t.version(e, t.rows[e.row].changes.countAfter(tick))

@@ -9,8 +9,8 @@ type track struct {
 	entered uint64 // the packet that began its present stay; 0 once it has left
 	texts   []string
 
-	samples []sample // a ring
-	states  []uint32 // a state for each place in the ring
+	samples *[maxSamples]sample // a ring
+	states  []uint32            // a state for each place in the ring
 	width   int
 	first   int
 	count   int
@@ -22,12 +22,13 @@ type sample struct {
 	timing    timing
 }
 
-// maxSamples bounds a track: what the server may build on, and one before that.
-const maxSamples = max(window, MaxHistory) + 2
+// maxSamples bounds a track. After push has pruned it, all but the oldest are
+// either after the base or within the history.
+const maxSamples = max(window, MaxHistory) + 1
 
 func (t *track) place(i int) int {
-	if i += t.first; i >= len(t.samples) {
-		return i - len(t.samples)
+	if i += t.first; i >= maxSamples {
+		return i - maxSamples
 	}
 	return i
 }
@@ -61,22 +62,9 @@ func (t *track) push(s sample, state []uint32, base, history uint64) {
 	for t.count > 1 && t.at(1).seq <= base && t.at(1).tick+history <= s.tick {
 		t.first, t.count = t.place(1), t.count-1
 	}
-	if t.count == len(t.samples) {
-		t.grow()
-	}
 	*t.at(t.count) = s
 	copy(t.state(t.count), state)
 	t.count++
-}
-
-func (t *track) grow() {
-	size := max(min(4*t.count, maxSamples), t.count+4)
-	samples, states := make([]sample, size), make([]uint32, size*t.width)
-	for i := range t.count {
-		samples[i] = *t.at(i)
-		copy(states[i*t.width:], t.state(i))
-	}
-	t.samples, t.states, t.first = samples, states, 0
 }
 
 // poses returns what to draw at an instant: two states and how far between them.

@@ -44,10 +44,10 @@ func (v *Viewer) ride() bool {
 	return true
 }
 
-func (v *Viewer) distanceSquared(p field.Point) float32 {
-	dx, dy, dz := p.X-v.eye.X, p.Y-v.eye.Y, p.Z-v.eye.Z
+func (s *Server) distanceSquared(eye, p field.Point) float32 {
+	dx, dy, dz := p.X-eye.X, p.Y-eye.Y, p.Z-eye.Z
 	ground := float32(dx*dx) + float32(dz*dz)
-	if !v.server.hasHeight {
+	if !s.hasHeight {
 		return ground
 	}
 	return ground + float32(dy*dy)
@@ -62,7 +62,7 @@ func (v *Viewer) markNear(b *bench) {
 	b.ids = s.grid.AppendWithin(b.ids, v.eye.X, v.eye.Z, reach)
 	if s.hasHeight || v.margin > 0 {
 		b.ids = slices.DeleteFunc(b.ids, func(index uint32) bool {
-			d := v.distanceSquared(s.positions[index])
+			d := s.distanceSquared(v.eye, s.positions[index])
 			if d <= v.radius*v.radius || d > reach*reach {
 				return d > reach*reach
 			}
@@ -108,7 +108,15 @@ func (v *Viewer) markSubscribed(b *bench) {
 
 func (v *Viewer) vetoes(key Key) bool {
 	veto := v.server.cfg.Veto
-	return veto != nil && key != v.followed && veto(v, key)
+	if veto == nil || key == v.followed || !veto(v, key) {
+		return false
+	}
+	for up := v.followed; v.server.live(up) != nil; up = v.server.details[up.Index()].parent {
+		if up == key {
+			return false
+		}
+	}
+	return true
 }
 
 func (v *Viewer) unmarkVetoed(b *bench) {
@@ -204,32 +212,4 @@ func (v *Viewer) reshape(n *entry, r *record, e *entity) uint64 {
 		n.shape, r.since = sh, s.tick
 	}
 	return t.privateChange(e.row, sh)
-}
-
-// observes reports whether a living entity is in view, or will be once the next
-// tick has put it where the game has set it.
-func (v *Viewer) observes(key Key) bool {
-	s := v.server
-	if !v.Sees(key) && !v.drawnTo(key) && !v.drawnTo(s.keyAt(s.root(key.Index()))) {
-		return false
-	}
-	for ; key != 0; key = s.details[key.Index()].parent {
-		if v.vetoes(key) {
-			return false
-		}
-	}
-	return true
-}
-
-func (v *Viewer) drawnTo(key Key) bool {
-	s := v.server
-	e, d := &s.entities[key.Index()], &s.details[key.Index()]
-	if t := s.tables[e.kind]; v.hasEye && t.placed() && d.parent == 0 {
-		if v.distanceSquared(t.position(t.stateIn(t.staged, e.row))) <= v.radius*v.radius {
-			return true
-		}
-	}
-	_, always := slices.BinarySearch(s.always, key.Index())
-	return always || key == v.followed || s.links.Follows(v.link, link(key)) ||
-		d.nextGroup != 0 && s.links.Follows(v.link, d.nextGroup.link())
 }

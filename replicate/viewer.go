@@ -84,12 +84,13 @@ func (v *Viewer) Close() {
 	if s == nil {
 		return
 	}
+	stats := v.Stats()
 	v.SetCrowds(false)
 	s.unused = s.links.Remove(s.unused[:0], v.link)
 	i := slices.Index(s.viewers, v)
 	s.viewers = slices.Delete(s.viewers, i, i+1)
 	s.crew.order = s.crew.order[:0]
-	*v = Viewer{tag: v.tag, stats: v.stats}
+	*v = Viewer{tag: v.tag, stats: stats}
 }
 
 // Tag returns [ViewerConfig.Tag].

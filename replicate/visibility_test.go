@@ -65,6 +65,8 @@ func TestHiddenChangesLeaveOtherViewersPacketsTheSame(t *testing.T) {
 				switch variant {
 				case "owner field":
 					u.Ammo = uint16(tick)
+				case "hidden reference":
+					u.Target = []replicate.Key{spy, far, 0}[tick%3]
 				case "group field":
 					u.Plan = int8(tick % 50)
 				}
@@ -87,7 +89,7 @@ func TestHiddenChangesLeaveOtherViewersPacketsTheSame(t *testing.T) {
 		require.Len(t, w.held(out), len(keys))
 		return insider, outsider
 	}
-	for variant, base := range map[string]string{"owner field": "base", "group field": "base", "vetoed entity": "base", "far entity": "base without crowds"} {
+	for variant, base := range map[string]string{"owner field": "base", "group field": "base", "hidden reference": "base", "vetoed entity": "base", "far entity": "base without crowds"} {
 		insider, outsider := play(base)
 		variedInsider, variedOutsider := play(variant)
 		require.Equal(t, outsider, variedOutsider, variant)
@@ -251,4 +253,16 @@ func TestDistantCrowdsAreSummarisedForThoseWhoAsk(t *testing.T) {
 		w.run(90)
 		require.Empty(t, asked.replica.Crowds())
 	}
+}
+
+func TestDespawningAParentAfterTheTickWaitsForTheNext(t *testing.T) {
+	w, c, parent := connected(t, unit{Name: "parent"})
+	w.ok(w.server.SetParent(w.unit(unit{Name: "child"}), parent))
+	w.run(3)
+	log := w.record(c)
+	w.server.Tick(w.now)
+	w.ok(w.server.Despawn(parent))
+	require.Empty(t, must(c.AppendPacket(nil)))
+	w.run(3)
+	require.Equal(t, []string{"destroyed parent"}, *log)
 }
