@@ -114,11 +114,12 @@ func (p *page) fireAt(target game.Figure) {
 	me := p.me()
 	dx, dz := game.Direction(game.Bearing(target.X-me.X, target.Z-me.Z))
 	centre := evaluate[[2]float64](p, `[arena.painter.view.clientWidth / 2, arena.painter.view.clientHeight / 2]`)
-	p.do(chromedp.MouseClickXY(centre[0]+200*float64(dx), centre[1]+200*float64(dz)))
+	p.do(chromedp.MouseClickXY(centre[0]+100*float64(dx), centre[1]+100*float64(dz)))
 }
 
-// awaitGoodPicture waits for a full graph, and for company.
+// awaitGoodPicture enlarges the window, and waits for a full graph and for company.
 func (p *page) awaitGoodPicture() {
+	p.do(chromedp.EmulateViewport(1280, 760))
 	p.await(`arena.graph.samples.at(-1).millis - arena.graph.samples[0].millis > 14500`)
 	p.await(`arena.scene.figures.length >= 6`)
 }

@@ -22,7 +22,7 @@ import (
 )
 
 // patience is how long any one condition may take, on the slowest machine.
-const patience = 2 * time.Minute
+const patience = 4 * time.Minute
 
 // startArena runs the command on a free port, and returns the URL that it prints.
 func startArena(t *testing.T, cfg server.Config) string {
@@ -105,7 +105,7 @@ func openPage(t *testing.T, browser context.Context, url string) *page {
 		}
 	})
 	p := &page{t: t, ctx: ctx}
-	p.do(chromedp.EmulateViewport(1280, 760), chromedp.Navigate(url))
+	p.do(chromedp.EmulateViewport(480, 360), chromedp.Navigate(url)) // small, as it is painted without a GPU
 	p.seat = found[int](p, `globalThis.arena?.scene?.me?.seat`)
 	return p
 }

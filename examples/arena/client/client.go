@@ -32,11 +32,10 @@ type Client struct {
 	down, up *clientutils.Link[[]byte]
 	send     func(packet []byte)
 
-	solids           []game.Prop
-	strideX, strideZ float32 // how far the last input moved the player
-	effects          []Effect
-	due              [][]byte // scratch
-	ack              []byte   // scratch
+	solids  []game.Prop
+	effects []Effect
+	due     [][]byte // scratch
+	ack     []byte   // scratch
 }
 
 // New returns a client that gives send its packets for the server, each valid for that call.
@@ -133,8 +132,6 @@ func (c *Client) act(controls Controls) error {
 	if _, err := c.predictor.Send(input); err != nil {
 		return err
 	}
-	after, _ := c.predictor.Logical()
-	c.strideX, c.strideZ = after.X-before.X, after.Z-before.Z
 	if trial := before; c.schema.Step(&trial, input, nil) {
 		c.predictShot(before, aim)
 	}

@@ -34,8 +34,7 @@ func (c *Client) listen() error {
 	s, replica := c.schema, c.replica
 	return errors.Join(
 		s.Shots.On(replica, func(shot game.Shot) {
-			me, _ := replica.Followed()
-			if by, ok := s.Players.Get(replica, shot.By); ok && shot.By != me {
+			if by, ok := s.Players.Get(replica, shot.By); ok {
 				c.show(Effect{Kind: ShotEffect, Seat: by.Seat, X: shot.X, Z: shot.Z})
 			}
 		}),

@@ -4,7 +4,7 @@ import "github.com/earshot-go/earshot/examples/arena/game"
 
 // Scene is everything that the page draws in one frame.
 type Scene struct {
-	// Me is nil until the player has arrived, and then the rest is empty too.
+	// Me is nil, and the rest empty, until the player has arrived.
 	Me *Self `json:"me"`
 	game.Picture
 	Party     []Member        `json:"party"`
@@ -42,14 +42,10 @@ type Crowd struct {
 }
 
 func (c *Client) scene() Scene {
-	me, ok := c.predictor.Render()
+	me, ok := c.predictor.RenderAt(c.steps.Alpha()) // between ticks, as the screen is faster
 	if !ok {
 		return Scene{}
 	}
-	// The prediction moves once a tick, and the screen is faster than that.
-	behind := 1 - c.steps.Alpha()
-	me.X, me.Z = me.X-c.strideX*behind, me.Z-c.strideZ*behind
-
 	stats := c.replica.Stats()
 	scene := Scene{
 		Me:          &Self{me.Figure(), me.Health, me.Ammo, me.Cooldown},

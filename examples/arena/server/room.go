@@ -164,7 +164,8 @@ func (r *room) tick(now time.Duration) error {
 		if len(packet) > 0 {
 			g.send(message{data: packet})
 		}
-		if len(g.outbox) <= outboxSize/2 { // reports give way to packets
+		// Reports give way to packets, and spare a page that is not keeping up.
+		if len(g.outbox) <= outboxSize/2 && !g.viewer.Stats().Throttled {
 			r.check(g.notify(game.Notice{Report: r.report(g)}))
 		}
 	}

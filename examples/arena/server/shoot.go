@@ -21,7 +21,8 @@ func (w *world) shoot(a *avatar, ray game.Ray, saw replicate.Instant) {
 		struck = w.traceNow(a, &ray)
 	}
 	x, z := ray.End()
-	w.told(w.Shots.Send(w.net, replicate.ToObservers(a.key), game.Shot{By: a.key, X: x, Z: z}))
+	onlookers := replicate.ToObservers(a.key).Except(a.viewer) // the shooter has predicted it
+	w.told(w.Shots.Send(w.net, onlookers, game.Shot{By: a.key, X: x, Z: z}))
 
 	if w.Moths.Has(w.net, struck) {
 		w.swat(struck)
@@ -34,12 +35,13 @@ func (w *world) shoot(a *avatar, ray game.Ray, saw replicate.Instant) {
 // traceRewound returns the first thing that a person's shot meets in the world as
 // that person's screen showed it, so nobody has to aim ahead to allow for lag.
 func (w *world) traceRewound(a *avatar, ray *game.Ray, saw replicate.Instant) (struck replicate.Key) {
-	w.inView = a.viewer.AppendView(w.inView[:0])
-	for _, key := range w.inView {
-		if p, ok := w.Players.Rewind(a.viewer, key, saw); ok && p.Stops(a.Seat) && ray.Clip(p.X, p.Z, game.PlayerRadius) {
+	for key, p := range w.Players.Rewound(a.viewer, saw) {
+		if p.Stops(a.Seat) && ray.Clip(p.X, p.Z, game.PlayerRadius) {
 			struck = key
 		}
-		if m, ok := w.Moths.Rewind(a.viewer, key, saw); ok && ray.Clip(m.X, m.Z, game.MothRadius) {
+	}
+	for key, m := range w.Moths.Rewound(a.viewer, saw) {
+		if ray.Clip(m.X, m.Z, game.MothRadius) {
 			struck = key
 		}
 	}

@@ -174,13 +174,11 @@ func TestASecondSocketTakesOverASeat(t *testing.T) {
 	assert.Equal(t, roster.SeatTaken, h.state(first.Seat))
 
 	require.NoError(t, wsjson.Write(h.ctx, taker, game.Settings{Budget: 20_000}))
-	for notice := (game.Notice{}); notice.Report == nil || notice.Report.Budget != 20_000; {
-		m, err := read(h.ctx, taker, patience)
-		require.NoError(t, err)
-		if m.text {
-			require.NoError(t, json.Unmarshal(m.data, &notice))
-		}
-	}
+	require.Eventually(t, func() bool {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		return h.room.guests[first.Seat].settings.Budget == 20_000
+	}, patience, time.Millisecond, "the second socket is still heard")
 	require.NoError(t, taker.CloseNow())
 	h.awaitSockets(0)
 	assert.Equal(t, roster.SeatHeld, h.state(first.Seat))

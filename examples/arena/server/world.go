@@ -30,7 +30,6 @@ type world struct {
 	solids  []game.Prop
 
 	commands []replicate.Command[game.Input] // scratch
-	inView   []replicate.Key                 // scratch
 }
 
 // avatar is the player in one seat.
@@ -51,8 +50,7 @@ func newWorld(cfg Config) (*world, error) {
 	w.net, err = replicate.NewServer(w.Schema.Schema, replicate.Config{
 		TickRate:  game.TickRate,
 		Radius:    game.ViewRadius,
-		MaxRewind: time.Second, // the page's worst round trip, plus the render delay
-		InputLate: time.Second,
+		MaxRewind: 1200 * time.Millisecond, // the page's worst round trip, plus the render delay
 		Priority: func(e replicate.Waiting) float32 {
 			if w.Players.Has(w.net, e.Key) {
 				return 8 * e.Rate // on a tight budget, let the moths stutter first

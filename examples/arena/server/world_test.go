@@ -166,6 +166,19 @@ func TestPredictionIsExactAmongTheTrees(t *testing.T) {
 	assert.Zero(t, p.scene.Corrections)
 }
 
+func TestThePlayerGlidesBetweenTicks(t *testing.T) {
+	r, p, _ := newDuel(t)
+	require.NoError(t, p.SetNetwork(150*time.Millisecond, 10))
+	p.controls.DZ = 1
+	r.run(second / 2)
+	last := p.scene.Me.Z - game.Stride/2
+	p.steer = func() {
+		assert.InDelta(t, game.Stride/2, p.scene.Me.Z-last, 0.02, "in each of a tick's two frames")
+		last = p.scene.Me.Z
+	}
+	r.run(second)
+}
+
 func TestAmmoIsPrivateAndHealthIsForTheParty(t *testing.T) {
 	r := newRig(t, Config{Bots: game.Seats, Gentle: true})
 	g, err := r.join(game.Hello{Settings: game.Settings{Budget: game.MaxBudget}})
