@@ -140,10 +140,12 @@ func (r *reading) readDifference(e *entity) {
 			r.note("wrapping lane", step != c.n-b.state[i].n)
 			c.n += (step*ratio+32768)>>16 + toSigned(r.g(length(age)-1))
 		case !flagged || !r.flag():
-		case r.note("changed string", l.text) || r.note("changed narrow lane", l.width() <= 4):
+		case r.note("changed string", l.text) || l.width() <= 4:
+			r.note("changed 4-bit lane", !l.text && l.width() == 4)
 			*c = l.read(&r.source)
 		default:
-			r.note("changed wide lane", true)
+			r.note("changed 5-bit lane", l.width() == 5)
+			r.note("changed 32-bit lane", l.width() == 32)
 			r.note("changed reference", l.ref)
 			c.n += toSigned(r.g(l.width()/4) + 1)
 		}

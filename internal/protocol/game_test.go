@@ -14,7 +14,7 @@ kind ship
   angle yaw 10
   rotation tilt 9
   int health -20 200
-  int class 0 2
+  int class 0 10
   bool shield
   string name 12
   ref target
@@ -27,7 +27,7 @@ kind rock
   float z -100 100 0.25 Z
   int era 3 3
 kind score
-  int points 0 999
+  int points 0 29
 reliable chat
   ref from
   string text 20
@@ -101,7 +101,7 @@ func defineGame() (game, *replicaClient) {
 		replicate.Angle("yaw", func(s *ship) *float32 { return &s.Yaw }, 10),
 		replicate.Rotation("tilt", func(s *ship) *wire.Quat { return &s.Tilt }, 9),
 		replicate.Int("health", func(s *ship) *int16 { return &s.Health }, -20, 200),
-		replicate.Enum("class", func(s *ship) *uint8 { return &s.Class }, 3),
+		replicate.Enum("class", func(s *ship) *uint8 { return &s.Class }, 11),
 		replicate.Bool("shield", func(s *ship) *bool { return &s.Shield }),
 		replicate.String("name", func(s *ship) *string { return &s.Name }, 12),
 		replicate.Ref("target", func(s *ship) *replicate.Key { return &s.Target }),
@@ -114,7 +114,7 @@ func defineGame() (game, *replicaClient) {
 		replicate.Float("z", func(r *rock) *float32 { return &r.Z }, -100, 100, 0.25).Axis(replicate.Z),
 		replicate.Int("era", func(r *rock) *int { return &r.Era }, 3, 3))
 	g.scores = replicate.Define(g.schema, "score",
-		replicate.Int("points", func(s *score) *int { return &s.Points }, 0, 999))
+		replicate.Int("points", func(s *score) *int { return &s.Points }, 0, 29))
 	g.chats = replicate.DefineEvent(g.schema, "chat", replicate.Reliable,
 		replicate.Ref("from", func(c *chat) *replicate.Key { return &c.From }),
 		replicate.String("text", func(c *chat) *string { return &c.Text }, 20))

@@ -93,7 +93,7 @@ func TestGameUsesEveryPartOfTheFormat(t *testing.T) {
 		"first stream", "later stream", "further greeting", "skipped ticks", "probe", "refusal",
 		"input status", "backlog", "lead", "synced",
 		"gap", "mode 0", "mode 1 0", "mode 1 1", "distant second baseline", "fractional ratio", "falling lane", "wrapping lane",
-		"hidden lane", "changed string", "changed narrow lane", "changed wide lane", "changed reference", "hold", "jump",
+		"hidden lane", "changed string", "changed 4-bit lane", "changed 5-bit lane", "changed 32-bit lane", "changed reference", "hold", "jump",
 		"plain shape", "near", "subscribed", "followed", "owned", "grouped", "first reference", "second reference",
 		"whole again", "later generation", "out of view", "destroyed", "ignored departure",
 		"unreliable event", "event kept waiting", "event naming an entity", "event naming nothing", "crowds", "crowds cleared",

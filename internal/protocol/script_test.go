@@ -125,7 +125,7 @@ func (m *match) act() {
 	case 41:
 		m.pebble = must(m.rocks.Spawn(s, rock{X: 3, Z: 3, Era: 3}))
 	case blackout, rejoin + 3:
-		check(m.scores.Set(s, m.points, score{m.tick}))
+		check(m.scores.Set(s, m.points, score{m.tick % 30}))
 	case blackout + 1:
 		m.rival.X = 150
 	case blackout + 40:
