@@ -94,7 +94,7 @@ func TestCellTableHoldsAValueForEachCell(t *testing.T) {
 	_, ok = table.Get(uint32(table.Len()))
 	assert.False(t, ok)
 	assert.Equal(t, []int{0, 7, 8, 0}, values())
-	table.Reset()
+	table.Clear()
 	assert.Equal(t, []int{0, 0, 0, 0}, values())
 	assert.Equal(t, s, table.Space())
 }

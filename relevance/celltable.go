@@ -43,8 +43,8 @@ func (t *CellTable[T]) All() iter.Seq2[uint32, *T] {
 	}
 }
 
-// Reset sets every cell to the zero value.
-func (t *CellTable[T]) Reset() { clear(t.cells) }
+// Clear sets every cell to the zero value.
+func (t *CellTable[T]) Clear() { clear(t.cells) }
 
 // CellLists holds a list for each cell of a [CellSpace]: the entities in it, the
 // viewers listening to it, or the bytes published for it. Each list keeps its

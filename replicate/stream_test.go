@@ -374,3 +374,14 @@ func TestTheStreamSurvivesAWildClock(t *testing.T) {
 		require.Less(t, c.Stats().Bits, uint64(13*2000))
 	}
 }
+
+func TestALostChangeArrivesWithTheNextChangeToAnotherField(t *testing.T) {
+	w, c, key := connected(t, unit{Health: 100})
+	w.ok(w.server.SetOwner(key, c.Viewer))
+	w.run(2)
+	w.set(key, unit{Health: 80})
+	require.NotEmpty(t, w.packet(c)) // lost
+	w.set(key, unit{Health: 80, Ammo: 5})
+	w.step()
+	require.Equal(t, unit{Health: 80, Ammo: 5}, w.seen(c, key))
+}
