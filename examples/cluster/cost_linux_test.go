@@ -66,11 +66,12 @@ func BenchmarkNodeTick(b *testing.B) {
 	b.ReportMetric(at100, "µs/tick@100")
 	b.ReportMetric(at2000, "µs/tick@2000")
 	b.ReportMetric(100*(at2000/at100-1), "%change")
+	b.ReportMetric(u[3].ticks()/b.Elapsed().Seconds(), "gateway-ticks/s@2000")
 }
 
 // BenchmarkCost measures each process of a cluster. Every world is equally dense.
 func BenchmarkCost(b *testing.B) {
-	for _, w := range []struct{ size, entities, viewers int }{{512, 2000, 100}, {512, 2000, 2000}, {2048, 32000, 100}} {
+	for _, w := range []struct{ size, entities, viewers int }{{512, 2000, 100}, {512, 2000, 1000}, {2048, 32000, 100}} {
 		b.Run(fmt.Sprintf("entities=%d/viewers=%d", w.entities, w.viewers), func(b *testing.B) {
 			c := warm(b, w.size, w.entities, w.viewers)
 			u := watch(b, c.nodes[0], c.gateways[0], c.nats)

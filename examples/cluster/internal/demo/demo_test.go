@@ -22,17 +22,21 @@ func run(t *testing.T, args string) (status int, stdout, stderr string) {
 }
 
 func TestAThousandViewersConverge(t *testing.T) {
-	status, stdout, stderr := run(t, "-json -duration 4s")
+	args, viewers := "-json -duration 4s", 1000.0
+	if testbed.Race { // which makes every viewer cost ten times as much
+		args, viewers = args+" -viewers 100", 100
+	}
+	status, stdout, stderr := run(t, args)
 	require.Zero(t, status, stdout+stderr)
 	var report map[string]any
 	require.NoError(t, json.Unmarshal([]byte(stdout), &report))
 	for key, want := range map[string]float64{
-		"nodes": 2, "gateways": 3, "viewers": 1000, "ghosts": 0, "missing": 0, "stale": 0, "flickers": 0, "malformed": 0,
+		"nodes": 2, "gateways": 3, "viewers": viewers, "ghosts": 0, "missing": 0, "stale": 0, "flickers": 0, "malformed": 0,
 	} {
 		require.Equal(t, want, report[key], key)
 	}
 	require.Equal(t, true, report["converged"])
-	require.Greater(t, report["expected"], 50_000.0)
+	require.Greater(t, report["expected"], 50*viewers)
 	require.Greater(t, report["handovers"], 0.0)
 }
 
