@@ -24,10 +24,15 @@ type bench struct {
 	out     wire.Writer
 	memory  []byte // the arena's
 
-	ranker priority.Ranker
-	scores []float32
-	costs  []uint32
-	chosen []uint32
+	run    [maxRun]memo
+	usage  usage
+	warmth uint64 // keeps the reads in warm.go from being dropped
+
+	ranker    priority.Ranker
+	scores    []float32
+	distances []float32
+	costs     []uint32
+	chosen    []uint32
 
 	tree      *aggregate.Tree
 	points    []aggregate.Point

@@ -22,13 +22,13 @@ type demand struct {
 	total int // all of them, or enough to fill the packet
 }
 
-// choose cuts the updates down to what fits beside the messages. It reports
-// false if the viewer must save its budget instead.
+// choose cuts all the updates down to what fits beside the messages, and measures
+// those. It reports false if the viewer must save its budget instead.
 //
 // Nothing starves. Entities and messages take turns to have first claim; the
 // claimant's first item always goes, however long the budget takes to afford it;
 // and the first entity is the one with the highest product of rate and wait.
-func (v *Viewer) choose(b *bench, frame, room int, messages demand) bool {
+func (v *Viewer) choose(b *bench, all tally, frame, room int, messages demand) (tally, bool) {
 	v.score(b)
 	if b.own >= 0 {
 		b.scores[b.own] = 0
@@ -56,14 +56,13 @@ func (v *Viewer) choose(b *bench, frame, room int, messages demand) bool {
 		}
 	}
 	if !v.affords(need, room) {
-		return false
+		return all, false
 	}
 	reserved := min(messages.total, (room-frame)/2, room-need)
 	if top < 0 {
 		reserved = max(reserved, messages.first)
 	}
-	v.fill(b, own, top, room-frame-reserved)
-	return true
+	return v.fill(b, all, own, top, room-frame-reserved), true
 }
 
 // takeTurns passes first claim on, after a packet that choose has filled.
@@ -92,8 +91,7 @@ func (u *update) alone() int {
 // fill keeps the updates own and top, where not -1, and the best of the others
 // that fit in room. An id's size depends on what else is kept, so it starts from
 // an estimate and tightens it until the true size fits.
-func (v *Viewer) fill(b *bench, own, top, room int) {
-	all := measure(b.updates)
+func (v *Viewer) fill(b *bench, all tally, own, top, room int) (size tally) {
 	thinning := uint64(all.size / max(room, 1))
 	idBits := uint32(wire.GolombLen(thinning, 0))
 	budget := room - all.bits() + all.size
@@ -124,7 +122,7 @@ func (v *Viewer) fill(b *bench, own, top, room int) {
 				b.chosen = slices.Insert(b.chosen, at, uint32(i))
 			}
 		}
-		var size tally
+		size = tally{}
 		for _, i := range b.chosen {
 			size.add(&b.updates[i])
 		}
@@ -144,42 +142,52 @@ func (v *Viewer) fill(b *bench, own, top, room int) {
 		b.own = -1
 	}
 	b.updates = b.updates[:len(b.chosen)]
+	return size
 }
 
+// score gives each update its rate times its wait. It works in separate passes so
+// that the processor can overlap the square roots and divisions.
 func (v *Viewer) score(b *bench) {
-	b.scores = b.scores[:0]
-	for i := range b.updates {
-		u := &b.updates[i]
-		if u.copies > 0 {
-			b.scores = append(b.scores, minRate/float32(u.copies+1)) // below all real news
-			continue
+	s, updates := v.server, b.updates
+	b.scores, b.distances = slices.Grow(b.scores[:0], len(updates))[:len(updates)], slices.Grow(b.distances[:0], len(updates))[:len(updates)]
+	scores, distances, radius := b.scores, b.distances, v.radius
+	for i := range updates {
+		distances[i] = 0
+		if root := s.root(v.entries[updates[i].entry].index); v.hasEye && s.entities[root].flags&isIndexed != 0 {
+			distances[i] = s.distanceSquared(v.eye, s.positions[root])
 		}
+	}
+	for i, squared := range distances {
+		d := float32(math.Sqrt(float64(squared)))
+		rate := 4 / (1 + float32(3*(d/radius)))
+		if !(d < radius) {
+			rate = 1
+		}
+		distances[i], scores[i] = d, rate
+	}
+	for i := range updates {
+		u, rate := &updates[i], scores[i]
 		n := &v.entries[u.entry]
-		b.scores = append(b.scores, v.rate(n)*float32(v.records[n.record].wait+1))
+		resting := s.rest.AtRest(n.index)
+		if resting {
+			rate *= restingShare
+		}
+		switch {
+		case u.copies > 0:
+			scores[i] = minRate / float32(u.copies+1) // below all real news
+			continue
+		case n.shape == 0:
+			rate = departureRate
+		case s.cfg.Priority != nil:
+			rate = v.ask(Waiting{v, n.key(), n.shape.reason(), distances[i], resting, rate})
+		}
+		scores[i] = rate * float32(v.records[n.record].wait+1)
 	}
 }
 
-func (v *Viewer) rate(n *entry) float32 {
-	s := v.server
-	if n.shape == 0 {
-		return departureRate
-	}
-	w := Waiting{Resting: s.rest.AtRest(n.index)}
-	if root := s.root(n.index); v.hasEye && s.entities[root].flags&isIndexed != 0 {
-		w.Distance = float32(math.Sqrt(float64(s.distanceSquared(v.eye, s.positions[root]))))
-	}
-	w.Rate = 1
-	if w.Distance < v.radius {
-		w.Rate = 4 / (1 + float32(3*(w.Distance/v.radius)))
-	}
-	if w.Resting {
-		w.Rate *= restingShare
-	}
-	if s.cfg.Priority == nil {
-		return w.Rate
-	}
-	w.Viewer, w.Key, w.Reason = v, n.key(), n.shape.reason()
-	if rate := s.cfg.Priority(w); !math.IsNaN(float64(rate)) {
+// ask returns the game's rate for an entity, within bounds.
+func (v *Viewer) ask(w Waiting) float32 {
+	if rate := v.server.cfg.Priority(w); !math.IsNaN(float64(rate)) {
 		return min(max(rate, minRate), maxRate)
 	}
 	return w.Rate

@@ -43,11 +43,16 @@ func (v *Viewer) encodeDifference(b *bench, n *entry, r *record, held uint64, u 
 		older = 0
 	}
 	if older != 0 && n.shape <= shapeSighting {
-		memo, key := memo(s.memos[n.index].Load()), memoKey(s.tick-held, s.tick-older)
-		if memo.key() != key {
-			memo = s.steadyDifference(n.index, key, newSlope(s.tick-held, s.tick-older), memo == 0)
+		var m memo
+		a := newAges(s.tick-held, s.tick-older)
+		if sheet := s.sheets.sheet(a); sheet != nil {
+			m = sheet[n.index]
+		} else {
+			m = s.steadyDifference(e, a, a.slope())
 		}
-		if u.body, u.size = memo.body(), memo.size(); u.size != 0 {
+		if m != 0 {
+			u.body, u.size = m.body(), m.size()
+			b.usage.add(a, 1)
 			return true
 		}
 	}

@@ -3,7 +3,8 @@ package replicate
 import (
 	"math"
 	"math/bits"
-	"sync/atomic"
+
+	"github.com/earshot-go/earshot/wire"
 )
 
 // gait says whether an entry can take a short cut past its record. Most of a view
@@ -50,8 +51,9 @@ func (n *entry) startRunning(r *record, st *stream) {
 
 // pace describes the baselines of an entity that has been in every packet.
 type pace struct {
-	memo  memo // their key; zero if there are to be no runs
+	ages  ages // zero if there are to be no runs
 	line  slope
+	sheet []memo // or nil
 	older uint16 // the low bits of the older one's packet
 }
 
@@ -62,8 +64,8 @@ func (v *Viewer) pace(runs bool) pace {
 	if !runs || age >= window-1 || s.tick-st.tickAt(age) >= uint64(s.cfg.History) {
 		return pace{}
 	}
-	newer, older := s.tick-st.ticks[st.base%window], s.tick-st.tickAt(age)
-	return pace{memoKey(newer, older), newSlope(newer, older), uint16(st.seq) - uint16(age)}
+	a := newAges(s.tick-st.ticks[st.base%window], s.tick-st.tickAt(age))
+	return pace{a, a.slope(), s.sheets.sheet(a), uint16(st.seq) - uint16(age)}
 }
 
 // skipIdle returns how many of the first entries are idle, and have had nothing
@@ -80,51 +82,64 @@ func skipIdle(entries []entry, entities []entity, tick uint64) int {
 // encodeRun makes one update of as many of the first entries as are of one kind
 // and keep running, and returns how many those are.
 func (s *Server) encodeRun(b *bench, entries []entry, p *pace, u update) int {
-	entries = entries[:min(len(entries), math.MaxUint8)]
-	from, count := b.arena.Len(), 0
-	for ; count < len(entries); count++ {
-		count += p.copyMemos(b, entries[count:], s.memos, u.kind)
-		if count == len(entries) || !p.keptBy(&entries[count], u.kind) {
-			break
+	memos := b.run[:p.gather(&b.run, entries, u.kind)]
+	if p.sheet == nil {
+		for i, index := range memos {
+			if memos[i] = s.steadyDifference(&s.entities[index], p.ages, p.line); memos[i] == 0 {
+				break
+			}
 		}
-		m := s.steadyDifference(entries[count].index, p.memo, p.line, true)
-		if m.size() == 0 {
-			break
-		}
-		b.arena.Bits(m.body()<<1|1, int(m.size())+1)
 	}
+	from := b.arena.Len()
+	count := writeRun(&b.arena, memos)
 	if count > 0 {
 		u.count = uint8(count)
 		u.take(&b.arena, from+1, formRun) // the first gap is written with the update
 		b.updates = append(b.updates, u)
+		b.usage.add(p.ages, count)
 	}
 	return count
 }
 
-// keptBy fails when the run began after the older baseline, and harmlessly every
-// 32,768 packets, which keeps its length within 16 bits.
-func (p *pace) keptBy(n *entry, kind uint8) bool {
-	return n.gait == running && n.kind == kind && int16(p.older-n.start) >= 0
+const maxRun = 64
+
+// gather finds the first entries that are running, and puts their memos in run,
+// or if there is no sheet, their indices. A run that began after the older baseline
+// does not count, nor, harmlessly, one of 32,768 packets, so its length fits 16 bits.
+func (p *pace) gather(run *[maxRun]memo, entries []entry, kind uint8) int {
+	entries = entries[:min(len(entries), maxRun)]
+	sheet, older := p.sheet, p.older
+	for i := range entries {
+		n := &entries[i]
+		if n.gait != running || n.kind != kind || int16(older-n.start) < 0 {
+			return i
+		}
+		m := memo(n.index)
+		if int(n.index) < len(sheet) {
+			m = sheet[n.index]
+		}
+		run[i%maxRun] = m
+	}
+	return len(entries)
 }
 
-// copyMemos writes the first entries for as long as another viewer has encoded
-// them, each after the code for no gap, and returns how many.
-func (p *pace) copyMemos(b *bench, entries []entry, memos []atomic.Uint64, kind uint8) int {
+// writeRun writes memos up to the first zero, each after the code for no gap, and
+// returns how many.
+func writeRun(w *wire.Writer, memos []memo) int {
 	var pending uint64
 	var size uint32
-	i := 0
-	for ; i < len(entries) && p.keptBy(&entries[i], kind); i++ {
-		m := memo(memos[entries[i].index].Load())
-		if m.key() != p.memo || m.size() == 0 {
+	for i, m := range memos {
+		if m == 0 {
+			memos = memos[:i]
 			break
 		}
 		if size+m.size() >= 64 {
-			b.arena.Bits(pending, int(size))
+			w.Bits(pending, int(size))
 			pending, size = 0, 0
 		}
 		pending |= (m.body()<<1 | 1) << (size & 63)
 		size += m.size() + 1
 	}
-	b.arena.Bits(pending, int(size))
-	return i
+	w.Bits(pending, int(size))
+	return len(memos)
 }

@@ -2,24 +2,26 @@ package replicate
 
 import "math/bits"
 
-// memo is a difference in mode 0 between public fields. It is the same for every
-// viewer with the same baselines, so an entity remembers one for the tick, in a
-// word that goroutines can share: the baselines' ages, the size, and the bits.
-// A size of zero says that the difference is too long or in another mode.
+// memo is a difference in mode 0 between public fields, in one word: its size, and
+// then its bits. Zero says that the difference is too long or in another mode.
 type memo uint64
 
 const (
-	memoAgeBits  = 6
-	memoKeyBits  = 2 * memoAgeBits
 	memoSizeBits = 6
-	memoBodyBits = 64 - memoKeyBits - memoSizeBits
+	memoBodyBits = 56
 )
 
-func memoKey(newerAge, olderAge uint64) memo { return memo(olderAge<<memoAgeBits | newerAge) }
+func (m memo) size() uint32 { return uint32(m) & (1<<memoSizeBits - 1) }
+func (m memo) body() uint64 { return uint64(m) >> memoSizeBits }
 
-func (m memo) key() memo    { return m & (1<<memoKeyBits - 1) }
-func (m memo) size() uint32 { return uint32(m>>memoKeyBits) & (1<<memoSizeBits - 1) }
-func (m memo) body() uint64 { return uint64(m) >> (memoKeyBits + memoSizeBits) }
+// ages is how many ticks old a pair of baselines is.
+type ages uint16
+
+func newAges(newer, older uint64) ages { return ages(older*MaxHistory + newer) }
+
+func (a ages) newer() int   { return int(a % MaxHistory) }
+func (a ages) older() int   { return int(a / MaxHistory) }
+func (a ages) slope() slope { return newSlope(uint64(a.newer()), uint64(a.older())) }
 
 // steadyFor reports whether a public field changed on each of so many ticks up to
 // now, without a teleport. Its version of n ticks ago is then n versions old.
@@ -27,21 +29,14 @@ func (e *entity) steadyFor(ticks, now uint64) bool {
 	return e.changed == now && uint64(e.steady) >= ticks
 }
 
-// steadyDifference works out a memo. Its size is 0 unless the entity is steady
-// for both ages in key.
-func (s *Server) steadyDifference(index uint32, key memo, line slope, remember bool) memo {
-	e := &s.entities[index]
-	newer, older := int(key&(1<<memoAgeBits-1)), int(key>>memoAgeBits)
-	if !e.steadyFor(uint64(older), s.tick) {
-		return key
+// steadyDifference returns zero unless the entity is steady for both ages.
+func (s *Server) steadyDifference(e *entity, a ages, line slope) memo {
+	if !e.steadyFor(uint64(a.older()), s.tick) {
+		return 0
 	}
 	t := s.tables[e.kind]
-	body, size := t.shortDifference(t.current(e), t.version(e, newer), t.version(e, older), line)
-	m := memo(body<<memoSizeBits|uint64(size))<<memoKeyBits | key
-	if remember {
-		s.memos[index].Store(uint64(m))
-	}
-	return m
+	body, size := t.shortDifference(t.current(e), t.version(e, a.newer()), t.version(e, a.older()), line)
+	return memo(body<<memoSizeBits | uint64(size))
 }
 
 // shortDifference is writeDifference for public fields, if that is in mode 0 and

@@ -2,6 +2,7 @@ package replicate
 
 import (
 	"math/bits"
+	"slices"
 	"sort"
 )
 
@@ -97,6 +98,17 @@ func (v *Viewer) shapeOf(key Key) shape {
 		return v.entries[i].shape
 	}
 	return 0
+}
+
+// reserve makes room for more entries, and half as many again as there will be,
+// so that a view whose size wanders does not keep allocating.
+func (v *Viewer) reserve(more int) {
+	if need := len(v.entries) + more; need > min(cap(v.entries), cap(v.records)) {
+		size := need + need/2 + 32
+		v.entries = slices.Grow(v.entries, size-len(v.entries))
+		v.records = slices.Grow(v.records, size-len(v.records))
+		v.freeRecords = slices.Grow(v.freeRecords, size-len(v.freeRecords))
+	}
 }
 
 func (v *Viewer) newRecord() uint32 {

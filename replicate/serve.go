@@ -23,6 +23,9 @@ type placedViewer struct {
 	viewer *Viewer
 }
 
+// usualPacket is the most bytes reserved for a viewer's packet before it needs them.
+const usualPacket = 1500
+
 // reorderEvery is how many ticks pass between sortings of the viewers.
 const reorderEvery = 16
 
@@ -80,7 +83,7 @@ func (s *Server) work() {
 		}
 		for _, placed := range c.order[from:min(from+c.batch, len(c.order))] {
 			v := placed.viewer
-			v.packet = v.serve(v.packet[:0], b)
+			v.packet = v.serve(slices.Grow(v.packet[:0], min(s.cfg.PacketLimit, usualPacket)), b)
 		}
 	}
 	s.benches.put(b)

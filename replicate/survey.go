@@ -40,12 +40,13 @@ func (v *Viewer) survey(b *bench, runs bool) {
 	b.updates, b.spent, b.own, b.synced = b.updates[:0], b.spent[:0], -1, false
 	b.arena.Reset(b.memory[:0])
 	pace := v.pace(runs && st.open())
+	v.warmRecords(b)
 	var rank uint32
 	v.stats.InView = len(v.entries)
 	for i := 0; i < len(v.entries); i++ {
 		n, passed := &v.entries[i], 0
 		u := update{entry: uint32(i), id: rank, count: 1, kind: n.kind}
-		if n.gait == running && pace.memo != 0 {
+		if n.gait == running && pace.ages != 0 {
 			passed = s.encodeRun(b, v.entries[i:], &pace, u)
 		} else if n.gait == idle {
 			passed = skipIdle(v.entries[i:], s.entities, s.tick-uint64(v.elapsed))
@@ -98,7 +99,7 @@ func (v *Viewer) examine(b *bench, n *entry, pace *pace, u *update) bool {
 	if n.shape&shapeFollowed != 0 {
 		b.own = len(b.updates)
 	}
-	if pace.memo != 0 && u.form == formInline && n.plain(e) {
+	if pace.ages != 0 && u.form == formInline && n.plain(e) {
 		n.startRunning(r, st)
 	}
 	b.updates = append(b.updates, *u)

@@ -10,6 +10,7 @@ import (
 func (v *Viewer) look(b *bench) {
 	s := v.server
 	b.ids = b.ids[:0]
+	v.warmEntries(b)
 	if grow := len(s.entities) - len(b.marks); grow > 0 {
 		b.marks = append(b.marks, make([]uint8, grow)...)
 	}
@@ -166,12 +167,13 @@ func (v *Viewer) match(b *bench) {
 		}
 	}
 	slices.Sort(entered)
+	v.reserve(len(entered))
 	b.added = b.added[:0]
 	for _, index := range entered {
 		b.added = append(b.added, entry{index: index, record: v.newRecord(), generation: s.generations[index], shape: shape(marks[index]), kind: s.entities[index].kind})
 		marks[index] = 0
 	}
-	v.entries = merge(entries, b.added, (*entry).key)
+	v.entries = merge(v.entries, b.added, (*entry).key)
 }
 
 // skipUnchanged passes over the first entries for as long as their marks say what
