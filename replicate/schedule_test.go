@@ -193,7 +193,9 @@ func (s *sim) edit(t, other *thing) {
 func (s *sim) disturbWatcher() {
 	i := s.rng.IntN(len(s.watchers))
 	w, group := s.watchers[i], replicate.Group(1+s.rng.IntN(3))
-	switch s.rng.IntN(12) {
+	switch s.rng.IntN(14) {
+	case 12, 13:
+		w.skippedUntil = s.server.Stats().Tick + pick[uint64](s, 2, 6, 20)
 	case 0:
 		w.radius = pick[float32](s, 0, 10, 25, 200)
 		s.ok(w.SetRadius(w.radius))

@@ -45,10 +45,11 @@ type sim struct {
 type watcher struct {
 	*client
 	outlook
-	link      clientutils.LinkConfig
-	reliable  bool
-	budget    int
-	darkUntil uint64
+	link         clientutils.LinkConfig
+	reliable     bool
+	budget       int
+	darkUntil    uint64
+	skippedUntil uint64 // the game asks for no packet before this tick
 
 	views    [remembered]view
 	ever     map[replicate.Key]uint64 // the last tick in view
@@ -185,6 +186,10 @@ func (s *sim) serve(w *watcher) {
 	tick := s.server.Stats().Tick
 	if tick == w.darkUntil {
 		s.ok(errors.Join(w.down.SetConfig(w.link), w.up.SetConfig(w.link)))
+	}
+	if w.packet = w.packet[:0]; tick < w.skippedUntil {
+		s.saw["unserved tick"]++
+		return
 	}
 	want := w.look(s.things, w)
 	w.views[tick%remembered] = want
@@ -330,7 +335,7 @@ func TestSimulation(t *testing.T) {
 	}
 	t.Log(saw)
 	if *simSeeds >= 50 {
-		for _, what := range []string{"reused slot", "restart", "child", "input", "waiting", "throttled", "stale packet", "out of view", "destroyed", "disconnected"} {
+		for _, what := range []string{"reused slot", "restart", "child", "input", "waiting", "throttled", "unserved tick", "stale packet", "out of view", "destroyed", "disconnected"} {
 			require.Positive(t, saw[what], "the schedules never produced: %s", what)
 		}
 	}
