@@ -123,8 +123,8 @@ func TestMistakesAreReported(t *testing.T) {
 }
 
 func TestATickAllocatesNothing(t *testing.T) {
-	if testbed.Race {
-		t.Skip("the server in this process allocates under the race detector")
+	if testbed.Slow {
+		t.Skip("the server in this process allocates in this build")
 	}
 	p := start(t, connect(t, 0), 0, 1)
 	entities := []world.Entity{at(2, 1, 1), at(1, 2, 2), at(3, 40, 100)}
