@@ -218,9 +218,12 @@ func BenchmarkPackets(b *testing.B) {
 			name           string
 			workers, still int
 		}{{"usual", 1, 0}, {"two-cores", 2, 0}, {"still", 1, 95}} {
+			if size == sizeCrowd && variant.name != "usual" {
+				continue
+			}
 			b.Run(size.name+"/"+variant.name, func(b *testing.B) {
 				r, s := startPackets(size, variant.workers, variant.still)
-				r.skip(2 * replicate.MaxHistory)
+				r.skip(replicate.MaxHistory + 2*ackDelay)
 				before := s.totals()
 				var serving, whole time.Duration
 				r.server = timedServer{s, &serving, &whole}
