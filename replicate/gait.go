@@ -15,8 +15,8 @@ type gait uint8
 const (
 	walking gait = iota // examined on every tick
 	idle                // acknowledged, and in none of the last window of packets
-	// running is in every packet since entry.start and in no earlier one that the
-	// window remembers. Its record's masks are not kept up meanwhile.
+	// running is in every packet since entry.start. Its record is not kept up
+	// meanwhile, so it loses the mentions that leave the window.
 	running
 )
 
@@ -36,15 +36,20 @@ func (v *Viewer) walk(n *entry) *record {
 func (n *entry) catchUp(r *record, st *stream) {
 	if n.gait == running {
 		length := uint16(st.seq) - n.start + 1
-		r.sent = bits.RotateLeft64(^(math.MaxUint64 >> length), int((st.seq+1)%window))
+		r.sent |= bits.RotateLeft64(^(math.MaxUint64 >> length), int((st.seq+1)%window))
 	}
 }
 
 // startRunning does so if it may, for an entry that is going into the next packet.
+// It may not after a long gap, where a rewind would need the mention before it.
 func (n *entry) startRunning(r *record, st *stream) {
-	others := ^st.byAge(r.sent)
-	length := bits.LeadingZeros64(others)
-	if others == math.MaxUint64>>length && length > 0 && r.gone == 0 && st.tickAt(length-1) >= r.since {
+	mentions := st.byAge(r.sent)
+	length := bits.LeadingZeros64(^mentions)
+	for _, shift := range [...]int{1, 2, 4} {
+		mentions |= mentions >> shift // closes gaps of up to seven packets
+	}
+	unbroken := ^mentions&(^mentions+1) == 0
+	if unbroken && length > 0 && r.gone == 0 && st.tickAt(length-1) >= r.since {
 		n.gait, n.start = running, uint16(st.seq)-uint16(length-1)
 	}
 }
