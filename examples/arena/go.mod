@@ -1,6 +1,6 @@
 module github.com/earshot-go/earshot/examples/arena
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/chromedp/chromedp v0.24.8

@@ -1,6 +1,6 @@
 module github.com/earshot-go/earshot/examples/cluster
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/earshot-go/earshot v0.0.0

@@ -1,4 +1,4 @@
-// Chart reads the output of BenchmarkTick and writes an SVG of its times.
+// Chart reads the output of BenchmarkTick and writes an SVG of its fastest ticks.
 //
 //	go test -run '^$' -bench Tick | go run ./chart > ../../docs/performance.svg
 package main
@@ -12,6 +12,7 @@ import (
 	"math"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -30,12 +31,11 @@ type row struct {
 	earshot, plain float64
 }
 
-var result = regexp.MustCompile(`^BenchmarkTick/(\w+)/(\w+)/(earshot|plain)\S*\s+\d+\s+([\d.]+) ns/op`)
+var result = regexp.MustCompile(`^BenchmarkTick/(\w+)/(\w+)/(earshot|plain)\S*\s.*\s([\d.]+) best-ns/op`)
 
-// read pairs each Earshot result with the plain one that follows it.
+// read pairs the best Earshot result of each stage and size with the best plain one.
 func read(r io.Reader) ([]row, error) {
 	var rows []row
-	var next row
 	lines := bufio.NewScanner(r)
 	for lines.Scan() {
 		m := result.FindStringSubmatch(lines.Text())
@@ -46,13 +46,18 @@ func read(r io.Reader) ([]row, error) {
 		if err != nil {
 			return nil, err
 		}
-		if label := m[1] + " " + m[2]; m[3] == "earshot" {
-			next = row{label: label, earshot: ns / 1e6}
-		} else if label == next.label {
-			next.plain = ns / 1e6
-			rows = append(rows, next)
+		label := m[1] + " " + m[2]
+		i := slices.IndexFunc(rows, func(r row) bool { return r.label == label })
+		if i < 0 {
+			i, rows = len(rows), append(rows, row{label, math.Inf(1), math.Inf(1)})
+		}
+		if m[3] == "earshot" {
+			rows[i].earshot = min(rows[i].earshot, ns/1e6)
+		} else {
+			rows[i].plain = min(rows[i].plain, ns/1e6)
 		}
 	}
+	rows = slices.DeleteFunc(rows, func(r row) bool { return math.IsInf(r.earshot+r.plain, 1) })
 	if len(rows) == 0 {
 		return nil, errors.Join(errors.New("no pair of earshot and plain results in the input"), lines.Err())
 	}
@@ -74,7 +79,7 @@ func draw(rows []row) string {
 	width, bottom := left+decade*decades+70, top+rowHeight*len(rows)
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="13">
 <rect width="100%%" height="100%%" fill="#fff"/>
-<text x="%d" y="26" font-size="15">Time for a tick on one core: <tspan fill=%q>● Earshot</tspan> and <tspan fill=%q>■ plain Go</tspan> (log scale)</text>
+<text x="%d" y="26" font-size="15">Fastest tick on one core: <tspan fill=%q>● Earshot</tspan> and <tspan fill=%q>■ plain Go</tspan> (log scale)</text>
 `, width, bottom+20, left, blue, brown)
 	for i := range decades + 1 {
 		ms := math.Pow10(i - 1)

@@ -10,10 +10,11 @@ import (
 
 func TestAChartOfOnePair(t *testing.T) {
 	rows, err := read(strings.NewReader(`goos: linux
-BenchmarkTick/delta/10k/earshot-2   100    1000000 ns/op   900000 best-ns/op
-BenchmarkTick/delta/10k/orb-2       100    7000000 ns/op
-BenchmarkTick/delta/10k/plain-2     100  100000000 ns/op
-BenchmarkTick/delta/100k/plain-2    100  900000000 ns/op`))
+BenchmarkTick/delta/10k/earshot-2   100    1200000 ns/op    1000000 best-ns/op
+BenchmarkTick/delta/10k/earshot-2   100    2200000 ns/op    2000000 best-ns/op
+BenchmarkTick/delta/10k/orb-2       100    8000000 ns/op    7000000 best-ns/op
+BenchmarkTick/delta/10k/plain-2     100  130000000 ns/op  100000000 best-ns/op
+BenchmarkTick/delta/100k/plain-2    100  950000000 ns/op  900000000 best-ns/op`))
 	require.NoError(t, err)
 	require.Equal(t, []row{{"delta 10k", 1, 100}}, rows)
 	svg := draw(rows)
