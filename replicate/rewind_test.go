@@ -261,3 +261,44 @@ func TestTheRenderDelayCoversTheGapsBetweenUpdates(t *testing.T) {
 		require.Equal(t, maps.Collect(w.units.Drawn(c.replica)), maps.Collect(w.units.Rewound(c.Viewer, c.replica.Instant())), name)
 	}
 }
+
+// Crates have no reference, so unlike units they take the short cuts for steady
+// and for still entities, under which a viewer's records are not kept up.
+func TestRewindRepeatsTheReplicaThroughLongRunsAndRests(t *testing.T) {
+	var compared int
+	for seed := range uint64(6) {
+		w := newWorld(t, replicate.Config{MaxRewind: time.Second})
+		c := w.join(replicate.ViewerConfig{}, lossy(float64(seed%3*10)))
+		rng := rand.New(rand.NewPCG(seed, 2))
+		keys, crates, flips := make([]replicate.Key, 8), make([]crate, 8), make([]int, 8)
+		for i := range keys {
+			keys[i] = must(w.crates.Spawn(w.server, crate{}))
+		}
+		drawings := map[uint64]map[replicate.Key]crate{}
+		c.frame = func() {
+			c.replica.Advance(w.interval)
+			if seq, err := w.moves.Send(c.replica, move{}); err == nil {
+				drawings[seq] = maps.Collect(w.crates.Drawn(c.replica))
+			}
+		}
+		for tick := range 900 {
+			for _, command := range w.moves.AppendDue(nil, c.Viewer) {
+				if got := maps.Collect(w.crates.Rewound(c.Viewer, command.Saw)); !maps.Equal(got, drawings[command.Seq]) {
+					require.Equal(t, drawings[command.Seq], got, "seed %d, %+v", seed, command)
+				}
+				compared += len(drawings[command.Seq])
+			}
+			for i := range crates {
+				if tick >= flips[i] {
+					crates[i].Open, flips[i] = !crates[i].Open, tick+[]int{2, 6, 20, 55, 62, 150}[rng.IntN(6)]
+				}
+				if crates[i].Open {
+					crates[i].X += 0.02 + rng.Float32()/10
+				}
+				w.ok(w.crates.Set(w.server, keys[i], crates[i]))
+			}
+			w.step()
+		}
+	}
+	require.Greater(t, compared, 40_000)
+}
