@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/earshot-go/earshot/subscription"
 	"github.com/earshot-go/earshot/wire"
 )
 
@@ -49,7 +48,7 @@ func (v *Viewer) choose(b *bench, all tally, frame, room int, messages demand) (
 		case need+size <= v.maxPacketBits():
 			own, need = b.own, need+size
 		case v.messagesFirst && top < 0:
-		case v.elapsedWait(b, b.own) > v.elapsedWait(b, top):
+		case v.waited(b, b.own) > v.waited(b, top):
 			// The followed entity cannot go with everything, so it takes its turn.
 			own, top, need = b.own, -1, frame+listBits+size
 			messages.first = 0
@@ -72,8 +71,8 @@ func (v *Viewer) takeTurns() {
 	}
 }
 
-// elapsedWait returns how long an update has waited, or -1 if there is none.
-func (v *Viewer) elapsedWait(b *bench, i int) int {
+// waited returns how long an update has waited, or -1 if there is none.
+func (v *Viewer) waited(b *bench, i int) int {
 	if i < 0 {
 		return -1
 	}
@@ -149,7 +148,7 @@ func (v *Viewer) fill(b *bench, all tally, own, top, room int) (size tally) {
 // that the processor can overlap the square roots and divisions.
 func (v *Viewer) score(b *bench) {
 	s, updates := v.server, b.updates
-	b.scores, b.distances = slices.Grow(b.scores[:0], len(updates))[:len(updates)], slices.Grow(b.distances[:0], len(updates))[:len(updates)]
+	b.scores, b.distances = resized(b.scores, len(updates)), resized(b.distances, len(updates))
 	scores, distances, radius := b.scores, b.distances, v.radius
 	for i := range updates {
 		distances[i] = 0
@@ -191,14 +190,4 @@ func (v *Viewer) ask(w Waiting) float32 {
 		return min(max(rate, minRate), maxRate)
 	}
 	return w.Rate
-}
-
-func (s shape) reason() subscription.Reason {
-	switch s & shapeReasons {
-	case shapeNear:
-		return subscription.Near
-	case shapeSubscribed:
-		return subscription.Subscribed
-	}
-	return subscription.Either
 }

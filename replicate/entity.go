@@ -6,8 +6,8 @@ import (
 	"github.com/earshot-go/earshot/field"
 )
 
-// entity is what serving a viewer reads for everything in view. It is kept to
-// half a cache line; the rest is in detail.
+// entity is what serving a viewer reads for everything in view. It is kept
+// small; the rest is in detail.
 type entity struct {
 	changed uint64 // the tick of the last public change
 	stirred uint64 // and of the last such change or reassignment

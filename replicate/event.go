@@ -95,7 +95,7 @@ func (e *Event[T]) Send(s *Server, to Audience, value T) error {
 	if !s.catalog.hasEvent(e.index, e.layout) {
 		return errForeign(e.layout)
 	}
-	s.state = slices.Grow(s.state[:0], e.layout.width)[:e.layout.width]
+	s.state = resized(s.state, e.layout.width)
 	if err := quantize(e.layout, s.state, &value); err != nil {
 		return err
 	}

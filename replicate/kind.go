@@ -106,7 +106,7 @@ func (k *Kind[T]) Quantize(value T) (T, error) { return rounded(k.layout, value)
 
 func rounded[T any](l *layout, value T) (T, error) {
 	var room [64]uint32
-	state := slices.Grow(room[:0], l.width)[:l.width]
+	state := resized(room[:0], l.width)
 	if err := quantize(l, state, &value); err != nil {
 		return value, err
 	}

@@ -2,7 +2,6 @@ package replicate
 
 import (
 	"fmt"
-	"slices"
 )
 
 // staging is a packet that has been parsed, and not yet applied.
@@ -29,13 +28,6 @@ type change struct {
 	kind   uint8
 	leave  Departure
 	notify func(*track)
-}
-
-// extend returns states with room for one more, and that room.
-func extend(states []uint32, width int) (all, state []uint32) {
-	n := len(states)
-	all = slices.Grow(states, width)[:n+width]
-	return all, all[n:]
 }
 
 // parse fills p.staging from a packet, and changes nothing else.

@@ -3,7 +3,6 @@ package replicate
 import (
 	"math/bits"
 	"slices"
-	"sort"
 )
 
 // entry is an entity that is in a viewer's view, or that its client may still
@@ -121,22 +120,4 @@ func (v *Viewer) newRecord() uint32 {
 	i := v.freeRecords[n-1]
 	v.records[i], v.freeRecords = r, v.freeRecords[:n-1]
 	return i
-}
-
-// search finds where key is or belongs in a list in order of key.
-func search[T any](list []T, key Key, keyOf func(*T) Key) (int, bool) {
-	i := sort.Search(len(list), func(i int) bool { return keyOf(&list[i]) >= key })
-	return i, i < len(list) && keyOf(&list[i]) == key
-}
-
-// merge inserts added into list. Both are in order of key, and share none.
-func merge[T any](list, added []T, keyOf func(*T) Key) []T {
-	end := len(list)
-	list = append(list, added...)
-	for n := len(added); n > 0; n-- {
-		at, _ := search(list[:end], keyOf(&added[n-1]), keyOf)
-		copy(list[at+n:], list[at:end])
-		list[at+n-1], end = added[n-1], at
-	}
-	return list
 }

@@ -1,5 +1,7 @@
 package replicate
 
+import "github.com/earshot-go/earshot/subscription"
+
 // shape is one viewer's relation to one entity: why it is in view and which of
 // its fields the viewer may see. Zero is out of view. A state is a baseline only
 // while the shape stays the same, so a difference never refers to hidden data.
@@ -20,3 +22,13 @@ const (
 )
 
 func (s shape) has(need shape) bool { return s&need == need }
+
+func (s shape) reason() subscription.Reason {
+	switch s & shapeReasons {
+	case shapeNear:
+		return subscription.Near
+	case shapeSubscribed:
+		return subscription.Subscribed
+	}
+	return subscription.Either
+}

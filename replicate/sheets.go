@@ -67,7 +67,7 @@ func (s *Server) makeSheets() {
 	sh.popular = sh.popular[:min(len(sh.popular), maxSheets)]
 	sh.demand.clear()
 	for n, a := range sh.popular {
-		memos, line := slices.Grow(sh.memos[n][:0], len(s.entities))[:len(s.entities)], a.slope()
+		memos, line := resized(sh.memos[n], len(s.entities)), a.slope()
 		for i := range memos {
 			memos[i] = 0
 			if e := &s.entities[i]; e.changed == s.tick {

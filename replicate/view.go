@@ -35,8 +35,7 @@ func (v *Viewer) look(b *bench) {
 // ride moves the eye to the followed entity, and reports whether there is one.
 func (v *Viewer) ride() bool {
 	s := v.server
-	e := s.live(v.followed)
-	if e == nil {
+	if s.live(v.followed) == nil {
 		return false
 	}
 	if root := s.root(v.followed.Index()); s.entities[root].flags&isIndexed != 0 {

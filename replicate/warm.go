@@ -4,8 +4,6 @@ package replicate
 // But reads in a tight loop wait for memory side by side, where the same reads
 // amid other work would wait one after another.
 
-import "slices"
-
 // warmEntries reads one entry in each cache line.
 func (v *Viewer) warmEntries(b *bench) {
 	var sum uint32
@@ -17,7 +15,7 @@ func (v *Viewer) warmEntries(b *bench) {
 
 // warmRecords reads what survey will need of the entries that have no short cut.
 func (v *Viewer) warmRecords(b *bench) {
-	slow, count := slices.Grow(b.chosen[:0], len(v.entries))[:len(v.entries)], 0
+	slow, count := resized(b.chosen, len(v.entries)), 0
 	for i := range v.entries {
 		slow[count] = uint32(i)
 		count += int((uint32(v.entries[i].gait) - 1) >> 31) // walking
