@@ -42,7 +42,7 @@ func (v *Viewer) encodeDifference(b *bench, n *entry, r *record, held uint64, u 
 	if older < r.since || s.tick-older >= uint64(s.cfg.History) {
 		older = 0
 	}
-	if older != 0 && n.shape <= shapeSighting {
+	if older != 0 && n.shape <= shapeSighting && !s.slow {
 		var m memo
 		a := newAges(s.tick-held, s.tick-older)
 		if sheet := s.sheets.sheet(a); sheet != nil {

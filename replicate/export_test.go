@@ -15,3 +15,34 @@ func (v *Viewer) Records() int { return len(v.entries) }
 
 // Tracks returns how many entities the replica keeps a track of.
 func (p *Replica) Tracks() int { return len(p.tracks) }
+
+// DisableFastPaths makes the server classify and encode every entity in full.
+func (s *Server) DisableFastPaths() { s.slow = true }
+
+// Paths counts how the entities of one view were handled in one tick.
+type Paths struct {
+	All    int
+	Idle   int // passed over from now on
+	Steady int // encoded in a run
+	Packed int // encoded singly, as a packed delta
+	Cached int // ages of baselines that the tick's delta cache holds
+}
+
+// Paths describes the viewer's last AppendPacket, which must be the server's last.
+func (v *Viewer) Paths() Paths {
+	s := v.server
+	p := Paths{All: len(v.entries), Cached: len(s.sheets.popular)}
+	for _, u := range s.benches.free[len(s.benches.free)-1].updates {
+		if u.form == formRun {
+			p.Steady += int(u.count)
+		} else if u.form == formInline && u.size > 0 {
+			p.Packed++
+		}
+	}
+	for _, n := range v.entries {
+		if n.gait == idle {
+			p.Idle++
+		}
+	}
+	return p
+}

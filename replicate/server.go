@@ -49,6 +49,7 @@ type Server struct {
 	epoch   uint32
 	serial  uint64 // viewers ever added
 	sheets  sheets
+	slow    bool // take no short cuts, for tests that compare the bytes
 	benches benchPool
 	crew    crew
 	draft   message  // the event being sent

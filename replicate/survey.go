@@ -39,7 +39,7 @@ func (v *Viewer) survey(b *bench, runs bool) {
 	s, st := v.server, &v.stream
 	b.updates, b.spent, b.own, b.synced = b.updates[:0], b.spent[:0], -1, false
 	b.arena.Reset(b.memory[:0])
-	pace := v.pace(runs && st.open())
+	pace := v.pace(runs && st.open() && !s.slow)
 	v.warmRecords(b)
 	var rank uint32
 	v.stats.InView = len(v.entries)
@@ -85,7 +85,7 @@ func (v *Viewer) examine(b *bench, n *entry, pace *pace, u *update) bool {
 		told, b.synced = held, held >= changed
 	}
 	if told >= changed && (held >= changed || !v.wantsCopy(r, changed, u)) {
-		if r.wait = 0; r.sent == 0 && n.plain(e) {
+		if r.wait = 0; r.sent == 0 && n.plain(e) && !s.slow {
 			n.gait = idle
 		}
 		return held != 0
