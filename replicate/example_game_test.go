@@ -60,6 +60,11 @@ type Seat struct {
 	up, down *clientutils.Link[[]byte] // in place of a socket
 }
 
+func (h *Host) start() (err error) {
+	h.server, err = replicate.NewServer(gallery, replicate.Config{TickRate: 30, Radius: 100, Overhead: 28})
+	return err
+}
+
 func (h *Host) join(seat *Seat) (err error) {
 	seat.viewer, err = h.server.AddViewer(replicate.ViewerConfig{Budget: 64_000, Margin: 5, Tag: uint64(len(h.seats))})
 	if err != nil {
@@ -106,6 +111,8 @@ type Guest struct {
 	steps     *clientutils.FixedTimestep
 	up, down  *clientutils.Link[[]byte]
 	me, rival Avatar // as drawn
+	inView    int    // avatars, the player's own included
+	hits      int    // shots seen to land
 }
 
 func (g *Guest) start() (err error) {
@@ -115,7 +122,19 @@ func (g *Guest) start() (err error) {
 	g.steps = clientutils.NewFixedTimestep(clientutils.TimestepConfig{Step: clientutils.StepForRate(30)})
 	g.predictor, err = replicate.NewPredictor(g.replica, avatars, controls,
 		replicate.PredictorConfig[Avatar, Controls]{Step: stepAvatar, Smoothing: 100 * time.Millisecond})
-	return err
+	if err != nil {
+		return err
+	}
+	return g.listen()
+}
+
+func (g *Guest) listen() error {
+	return errors.Join(
+		avatars.On(g.replica, replicate.Handlers[Avatar]{
+			Enter: func(replicate.Key, Avatar) { g.inView++ },
+			Leave: func(replicate.Key, Avatar, replicate.Departure) { g.inView-- },
+		}),
+		hitNews.On(g.replica, func(Hit) { g.hits++ }))
 }
 
 func (g *Guest) frame(readControls func() Controls, dt, now time.Duration) {
@@ -151,11 +170,10 @@ func logUnlessStale(err error) {
 // One player runs. The other fires three times at where the runner is drawn,
 // which is metres behind where the server has it.
 func Example_game() {
-	server, err := replicate.NewServer(gallery, replicate.Config{TickRate: 30, Radius: 100, Overhead: 28})
-	if err != nil {
+	var host Host
+	if err := host.start(); err != nil {
 		log.Fatal(err)
 	}
-	host := Host{server: server}
 	var runner, shooter Guest
 	link, rng := clientutils.LinkConfig{Latency: 100 * time.Millisecond, LossPercent: 10}, clientutils.NewRand(1)
 	for _, g := range []*Guest{&runner, &shooter} {
@@ -164,8 +182,6 @@ func Example_game() {
 			log.Fatal(err)
 		}
 	}
-	landed := 0
-	logUnlessStale(hitNews.On(shooter.replica, func(Hit) { landed++ }))
 
 	dt := clientutils.StepForRate(30)
 	for tick := range 180 {
@@ -176,9 +192,11 @@ func Example_game() {
 			return Controls{Fire: tick == 60 || tick == 90 || tick == 120, AimX: shooter.rival.X}
 		}, dt, now)
 	}
-	fmt.Println("hits:", landed)
+	fmt.Println("avatars in view:", shooter.inView)
+	fmt.Println("hits:", shooter.hits)
 	fmt.Println("the shooter's ammunition:", shooter.me.Ammo, "and as the runner sees it:", runner.rival.Ammo)
 	// Output:
+	// avatars in view: 2
 	// hits: 3
 	// the shooter's ammunition: 7 and as the runner sees it: 0
 }
