@@ -9,7 +9,11 @@ type input struct {
 
 func (c *pageClient) takeStatus(s status) {
 	last := int64(len(c.inputs))
-	if behind := (last - s.low) & 0xFFFF; behind <= last && s.backlog <= behind {
+	behind := last - s.low
+	if c.schema.mistake != inputNumbersNeverWrap {
+		behind &= 0xFFFF
+	}
+	if behind <= last && s.backlog <= behind {
 		c.lead, c.run, c.received = s.lead, max(c.run, last-behind), max(c.received, last-behind+s.backlog)
 	}
 }

@@ -95,6 +95,9 @@ func (r *reading) readBase(epoch, seq int64) {
 	newest := r.stream.newest
 	back, skipped := r.upTo(2, 62)+1, r.upTo(0, 1<<40)
 	r.settings, r.seq = newest.settings, newest.seq+signed(seq-newest.seq, 16)
+	if r.schema.mistake == seqNeverWraps {
+		r.seq = seq
+	}
 	r.base = r.seq - back
 	baseTick, applied := r.stream.ticks[r.base]
 	r.tick = baseTick + back + skipped
@@ -124,6 +127,9 @@ func (r *reading) readDifference(e *entity) {
 	} else {
 		r.note("mode 1 0", flagged)
 		b = e.upTo(a.seq - max(1, (r.seq-a.seq)/2))
+		if r.schema.mistake == departureIsNoBaseline && b.shape == 0 {
+			b = e.upTo(b.seq - 1)
+		}
 		need(b.shape == a.shape && r.tick-b.tick < r.history)
 		r.note("distant second baseline", b.seq < e.upTo(a.seq-1).seq)
 	}
@@ -138,7 +144,11 @@ func (r *reading) readDifference(e *entity) {
 			r.note("fractional ratio", ratio%65536 != 0)
 			r.note("falling lane", step < 0)
 			r.note("wrapping lane", step != c.n-b.state[i].n)
-			c.n += (step*ratio+32768)>>16 + toSigned(r.g(length(age)-1))
+			scaled := step*ratio + 32768
+			if r.schema.mistake == guessOverflows {
+				scaled = signed(scaled, 32)
+			}
+			c.n += scaled>>16 + toSigned(r.g(length(age)-1))
 		case !flagged || !r.flag():
 		case r.note("changed string", l.text) || l.width() <= 4:
 			r.note("changed 4-bit lane", !l.text && l.width() == 4)

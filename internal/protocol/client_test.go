@@ -46,8 +46,8 @@ type sample struct {
 
 type timing struct{ hold, jump int64 }
 
-func newPageClient(transcript []step) *pageClient {
-	return &pageClient{schema: parseSchema(transcript), stream: newStream(), met: map[string]bool{}}
+func newPageClient(transcript []step, mistake mistake) *pageClient {
+	return &pageClient{schema: parseSchema(transcript, mistake), stream: newStream(), met: map[string]bool{}}
 }
 
 func newStream() *stream {
@@ -158,7 +158,10 @@ func (c *pageClient) deliver(events []event) (lines []string) {
 		for c.waiting[c.nextID].record != nil {
 			report(c.waiting[c.nextID])
 			delete(c.waiting, c.nextID)
-			c.nextID = (c.nextID + 1) % 256
+			c.nextID++
+			if c.schema.mistake != eventIDsNeverWrap {
+				c.nextID %= 256
+			}
 		}
 	}
 	return lines

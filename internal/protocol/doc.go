@@ -1,9 +1,10 @@
-// Package protocol holds only tests. They pin the packet format to the golden
-// transcripts in testdata, and hold docs/protocol.md to it with a second client
-// that shares no code with the library.
+// Package protocol holds only tests. They pin the packet format, and hold
+// docs/protocol.md to it with a second client that shares no code with the library.
 //
-// The server may come to choose other packets for the same game: then run
-// go test ./internal/protocol -update. Stored packets that no longer decode mean
-// that the format has broken, and -update refuses to replace them. A change to
-// the script's own schema needs its transcript deleted first.
+// The golden transcripts, testdata/*.txt, test decoding. Both clients replay them,
+// and they are never rewritten: one that fails means that format 1 has broken. To
+// cover more, add a file.
+//
+// The recordings, testdata/recorded/*.txt, test the server's choice of packets.
+// When that changes on purpose, run go test ./internal/protocol -update.
 package protocol

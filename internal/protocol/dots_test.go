@@ -8,19 +8,22 @@ import (
 	"github.com/earshot-go/earshot/replicate"
 )
 
-const exampleHead = `# The stream of the example in docs/protocol.md.
-kind dot
+const exampleHead = `kind dot
   float x -8 8 0.25 X
   float z -8 8 0.25 Z
 `
 
 type dot struct{ X, Z float32 }
 
-func defineExample() (*replicate.Schema, *replicate.Kind[dot], *replicaClient) {
-	schema := replicate.NewSchema()
-	dots := replicate.Define(schema, "dot",
+func defineDots(schema *replicate.Schema) *replicate.Kind[dot] {
+	return replicate.Define(schema, "dot",
 		replicate.Float("x", func(d *dot) *float32 { return &d.X }, -8, 8, 0.25).Axis(replicate.X),
 		replicate.Float("z", func(d *dot) *float32 { return &d.Z }, -8, 8, 0.25).Axis(replicate.Z))
+}
+
+func defineExample() (*replicate.Schema, *replicate.Kind[dot], *replicaClient) {
+	schema := replicate.NewSchema()
+	dots := defineDots(schema)
 	c := newReplicaClient(schema)
 	watch(c, dots)
 	return schema, dots, c

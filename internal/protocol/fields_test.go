@@ -47,6 +47,7 @@ type fieldSpec struct {
 	axis      int
 	first     int // lane
 	lane          // its last
+	mistake   mistake
 }
 
 // record is a kind, an event or the input.
@@ -62,12 +63,14 @@ type schema struct {
 	kinds, events []*record
 	input         *record
 	checksum      int64
+	mistake       mistake
 }
 
 var typeNames = []string{1: "float", "angle", "rotation", "int", "bool", "string", "ref"}
 
 // parseSchema reads a transcript's schema, which is in the checksum's order.
-func parseSchema(steps []step) (s schema) {
+func parseSchema(steps []step, mistake mistake) (s schema) {
+	s.mistake = mistake
 	var b []byte
 	for _, st := range steps {
 		r := &record{name: st.argument, reliable: st.verb == "reliable"}
@@ -83,15 +86,15 @@ func parseSchema(steps []step) (s schema) {
 		}
 		b = fmt.Appendf(b, "%s%s\x00", strings.ToUpper(st.verb[:1]), r.name)
 		for _, line := range st.result {
-			b = r.add(strings.Fields(line)).describe(b)
+			b = r.add(strings.Fields(line), mistake).describe(b)
 		}
 	}
 	s.checksum = int64(crc32.ChecksumIEEE(b))
 	return s
 }
 
-func (r *record) add(words []string) fieldSpec {
-	f := fieldSpec{typ: words[0], name: words[1], first: len(r.lanes)}
+func (r *record) add(words []string, mistake mistake) fieldSpec {
+	f := fieldSpec{typ: words[0], name: words[1], first: len(r.lanes), mistake: mistake}
 	f.smooth = slices.Index(typeNames, f.typ) <= 3
 	for i, word := range words[2:] {
 		switch word {
@@ -109,7 +112,7 @@ func (r *record) add(words []string) fieldSpec {
 	}
 	switch f.typ {
 	case "float":
-		f.max = int64(math.Round(f.args[1]/f.args[2]) - f.firstStep())
+		f.max = int64(f.steps(f.args[1]) - f.firstStep())
 	case "angle":
 		f.max = 1<<int(f.args[0]) - 1
 	case "rotation":
@@ -130,7 +133,15 @@ func (r *record) add(words []string) fieldSpec {
 	return f
 }
 
-func (f fieldSpec) firstStep() float64 { return math.Round(f.args[0] / f.args[2]) }
+// steps returns how many of a float's steps a bound is from zero.
+func (f fieldSpec) steps(bound float64) float64 {
+	if f.mistake == halvesRoundUp {
+		return math.Floor(bound/f.args[2] + 0.5)
+	}
+	return math.Round(bound / f.args[2])
+}
+
+func (f fieldSpec) firstStep() float64 { return f.steps(f.args[0]) }
 
 func (f fieldSpec) describe(b []byte) []byte {
 	flags, most := byte(f.axis)+byte(f.needs&(bitOwned|bitGroup)), uint32(f.max)
@@ -181,12 +192,19 @@ var hiddenValues = map[string]any{
 	"float": float32(0), "angle": float32(0), "rotation": quaternion{}, "int": 0, "bool": false, "string": "", "ref": key{},
 }
 
+func (f fieldSpec) hidden() any {
+	if f.typ == "rotation" && f.mistake == hiddenRotationIsIdentity {
+		return quaternion{3: 1}
+	}
+	return hiddenValues[f.typ]
+}
+
 func (r *record) values(state []code, shape int64) (values []any) {
 	for _, f := range r.fields {
 		if f.shown(shape) {
 			values = append(values, f.decode(state[f.first:]))
 		} else {
-			values = append(values, hiddenValues[f.typ])
+			values = append(values, f.hidden())
 		}
 	}
 	return values
@@ -207,7 +225,7 @@ func (f fieldSpec) decode(c []code) any {
 	case "angle":
 		return float32(float64(signed(c[0].n, f.width())) * (2 * math.Pi / float64(f.max+1)))
 	case "rotation":
-		return decodeRotation(c, float64(f.max/2))
+		return f.decodeRotation(c)
 	case "int":
 		return int64(f.args[0]) + c[0].n
 	case "bool":
@@ -218,14 +236,15 @@ func (f fieldSpec) decode(c []code) any {
 	return key{c[0].n, c[1].n}
 }
 
-func decodeRotation(c []code, h float64) (rotation quaternion) {
+func (f fieldSpec) decodeRotation(c []code) (rotation quaternion) {
+	h := float64(f.max / 2)
 	var parts []float64
 	q, scale := 0.0, 1.0
 	for _, part := range c[1:4] {
 		v := (min(float64(part.n), 2*h) - h) / (h * math.Sqrt2)
 		parts, q = append(parts, v), q+float64(v*v)
 	}
-	if q > 1 {
+	if q > 1 && f.mistake != longRotationIsNotScaled {
 		scale = 1 / math.Sqrt(q)
 	}
 	for i, v := range slices.Insert(parts, int(c[0].n), math.Sqrt(max(1-q, 0))) {

@@ -5,9 +5,7 @@ import (
 	"github.com/earshot-go/earshot/wire"
 )
 
-const gameHead = `# A short game over a bad link. docs/protocol.md explains the steps.
-# A field is its type, its name, the type's parameters, and its marks.
-kind ship
+const gameHead = `kind ship
   float x -200 200 0.125 X
   float y 0 50 0.1 Y
   float z -200 200 0.125 Z

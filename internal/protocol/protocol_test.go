@@ -2,10 +2,10 @@ package protocol
 
 import (
 	"encoding/hex"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,30 +16,52 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var rewrite = flag.Bool("update", false, "rewrite the golden transcripts")
-
+// golden is a stored transcript of format 1. No test writes one.
 type golden struct {
 	name    string
-	play    func() []step
 	replica func() client
 }
 
 var (
-	exampleGolden = golden{"example", playExample, func() client { _, _, c := defineExample(); return c }}
-	gameGolden    = golden{"game", playGame, func() client { _, c := defineGame(); return c }}
+	exampleGolden = golden{"example", func() client { _, _, c := defineExample(); return c }}
+	gameGolden    = golden{"game", func() client { _, c := defineGame(); return c }}
+
+	goldens = []golden{
+		exampleGolden,
+		gameGolden,
+		{"seq", exampleGolden.replica},
+		{"baselines", exampleGolden.replica},
+		{"events", eventsReplica},
+		{"inputs", inputsReplica},
+		{"guess", guessReplica},
+		{"halves", halvesReplica},
+		{"rotations", rotationsReplica},
+	}
 )
 
 func (g golden) path() string { return "testdata/" + g.name + ".txt" }
 
 func (g golden) load(t *testing.T) []step {
 	t.Helper()
-	text, err := os.ReadFile(g.path())
+	return loadTranscript(t, g.path())
+}
+
+func loadTranscript(t *testing.T, path string) []step {
+	t.Helper()
+	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	return parseTranscript(string(text))
 }
 
+func readPage(t *testing.T) string {
+	t.Helper()
+	page, err := os.ReadFile("../../docs/protocol.md")
+	require.NoError(t, err)
+	return string(page)
+}
+
 func forEachGolden(t *testing.T, test func(*testing.T, golden)) {
-	for _, g := range []golden{exampleGolden, gameGolden} {
+	for _, g := range goldens {
 		t.Run(g.name, func(t *testing.T) { test(t, g) })
 	}
 }
@@ -57,18 +79,15 @@ func requireSame(t *testing.T, want, got []step, advice string) {
 	require.Equal(t, len(want), len(got), advice)
 }
 
-func TestServerAndReplicaWriteTheGoldenPackets(t *testing.T) {
-	forEachGolden(t, func(t *testing.T, g golden) {
-		got := g.play()
-		if *rewrite {
-			if _, err := os.Stat(g.path()); err == nil {
-				stored := g.load(t)
-				requireSame(t, stored, replay(stored, g.replica()), "the format has changed")
-			}
-			require.NoError(t, os.WriteFile(g.path(), []byte(formatTranscript(got)), 0o644))
-		}
-		requireSame(t, g.load(t), got, "if the server now chooses differently on purpose, run with -update")
-	})
+func TestEveryGoldenTranscriptIsReplayedAndOnThePage(t *testing.T) {
+	page := readPage(t)
+	var paths []string
+	for _, g := range goldens {
+		paths = append(paths, filepath.FromSlash(g.path()))
+		linked := strings.Contains(page, "(../internal/protocol/"+g.path()+")")
+		assert.True(t, linked, "the page has no link to %s", g.path())
+	}
+	assert.ElementsMatch(t, must(filepath.Glob("testdata/*.txt")), paths)
 }
 
 func TestReplicaReadsTheGoldenPackets(t *testing.T) {
@@ -81,13 +100,13 @@ func TestReplicaReadsTheGoldenPackets(t *testing.T) {
 func TestPageClientReadsTheGoldenPackets(t *testing.T) {
 	forEachGolden(t, func(t *testing.T, g golden) {
 		stored := g.load(t)
-		requireSame(t, stored, replay(stored, newPageClient(stored)), "the page and the packets disagree")
+		requireSame(t, stored, replay(stored, newPageClient(stored, noMistake)), "the page and the packets disagree")
 	})
 }
 
 func TestGameUsesEveryPartOfTheFormat(t *testing.T) {
 	stored := gameGolden.load(t)
-	c := newPageClient(stored)
+	c := newPageClient(stored, noMistake)
 	replay(stored, c)
 	for _, part := range []string{
 		"first stream", "later stream", "further greeting", "skipped ticks", "probe", "refusal",
@@ -111,7 +130,7 @@ func TestClientsAgreeOnDamagedPackets(t *testing.T) {
 	refused := map[bool]int{}
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		replica, page := gameGolden.replica(), newPageClient(stored)
+		replica, page := gameGolden.replica(), newPageClient(stored, noMistake)
 		for i, s := range stored {
 			if s.verb == "draw" {
 				continue // damage may have put its tick beyond the history
@@ -137,16 +156,15 @@ func TestClientsAgreeOnDamagedPackets(t *testing.T) {
 }
 
 func TestPageAnnotatesAGoldenPacket(t *testing.T) {
-	page, err := os.ReadFile("../../docs/protocol.md")
-	require.NoError(t, err)
+	page := readPage(t)
 	var out sink
-	for _, row := range regexp.MustCompile("(?m)^\\| `([01 ]+)` \\|").FindAllSubmatch(page, -1) {
-		for _, bit := range strings.ReplaceAll(string(row[1]), " ", "") {
+	for _, row := range regexp.MustCompile("(?m)^\\| `([01 ]+)` \\|").FindAllStringSubmatch(page, -1) {
+		for _, bit := range strings.ReplaceAll(row[1], " ", "") {
 			out.flag(bit == '1')
 		}
 	}
 	downs := slices.DeleteFunc(exampleGolden.load(t), func(s step) bool { return s.verb != "down" })
 	assert.Equal(t, downs[2].argument, hex.EncodeToString(out.data))
 	assert.Equal(t, 8*len(out.data), out.at)
-	assert.Contains(t, string(page), "`"+downs[2].argument+"`")
+	assert.Contains(t, page, "`"+downs[2].argument+"`")
 }

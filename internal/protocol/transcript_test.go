@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"strconv"
@@ -72,8 +73,31 @@ func (s step) perform(c client) step {
 			_, values[i], _ = strings.Cut(values[i], "=")
 		}
 		c.input(values)
+	case "repeat":
+		s.result = repeat(s.argument, c)
 	}
 	return s
+}
+
+// repeat performs "N STEP", and returns the last result.
+func repeat(argument string, c client) (result []string) {
+	words := strings.SplitN(argument, " ", 3)
+	s := step{verb: words[1], argument: words[2]}
+	for range must(strconv.Atoi(words[0])) {
+		result = s.perform(c).result
+		if s.verb == "down" {
+			s.argument = hex.EncodeToString(addToSeq(must(hex.DecodeString(s.argument)), 63))
+		}
+	}
+	return result
+}
+
+// addToSeq adds n to the low bits of a packet's seq, in place.
+func addToSeq(packet []byte, n uint32) []byte {
+	const shift, mask = 5, 0xFFFF << 5 // from the packet's third byte
+	word := binary.LittleEndian.Uint32(packet[2:])
+	binary.LittleEndian.PutUint32(packet[2:], word&^mask|(word+n<<shift)&mask)
+	return packet
 }
 
 func replay(steps []step, c client) (results []step) {
