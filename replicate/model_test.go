@@ -17,27 +17,55 @@ const (
 	unitKind kindID = iota
 	crateKind
 	scoreKind
+	birdKind
+	droneKind
+	kindIDs
 )
+
+// flyer is a bird or a drone.
+type flyer struct {
+	X, Y, Z, Yaw float32
+	Lit          bool
+}
 
 // state is an entity of any kind.
 type state struct {
-	kind  kindID
 	unit  unit
-	crate crate
 	score score
+	crate crate
+	flyer flyer
+	kind  kindID
 }
 
-func (s *state) position() (x, z *float32) {
-	if s.kind == unitKind {
-		return &s.unit.X, &s.unit.Z
+// position reports false for a kind that has none.
+func (s *state) position() (at field.Point, placed bool) {
+	switch s.kind {
+	case unitKind:
+		return field.Point{X: s.unit.X, Z: s.unit.Z}, true
+	case crateKind:
+		return field.Point{X: s.crate.X, Z: s.crate.Z}, true
+	case birdKind, droneKind:
+		return field.Point{X: s.flyer.X, Y: s.flyer.Y, Z: s.flyer.Z}, true
 	}
-	return &s.crate.X, &s.crate.Z
+	return at, false
+}
+
+// moveTo sets as much of the position as the kind has.
+func (s *state) moveTo(at field.Point) {
+	switch s.kind {
+	case unitKind:
+		s.unit.X, s.unit.Z = at.X, at.Z
+	case crateKind:
+		s.crate.X, s.crate.Z = at.X, at.Z
+	case birdKind, droneKind:
+		s.flyer.X, s.flyer.Y, s.flyer.Z = at.X, at.Y, at.Z
+	}
 }
 
 type thing struct {
 	key        replicate.Key
 	raw, exact state // as set, and quantised
-	vx, vz     float32
+	velocity   field.Point
 	owner      *watcher
 	group      replicate.Group
 	parent     *thing
@@ -52,6 +80,8 @@ func (t *thing) root() *thing {
 	return t
 }
 
+func (t *thing) vetoedFor(tag uint64) bool { return t.hiddenFrom>>(tag%8)&1 != 0 }
+
 // sight is one entity as one client should have it.
 type sight struct {
 	state
@@ -61,6 +91,11 @@ type sight struct {
 }
 
 type view map[replicate.Key]sight
+
+func (v view) has(key replicate.Key) bool {
+	_, ok := v[key]
+	return ok
+}
 
 // outlook is what the game has told one viewer.
 type outlook struct {
@@ -79,52 +114,56 @@ func (o *outlook) hides(t *thing) bool {
 			return false
 		}
 	}
-	return t.hiddenFrom>>(o.tag%8)&1 != 0
+	return t.vetoedFor(o.tag)
+}
+
+// hidesAncestry reports whether the thing or one of its ancestors is hidden.
+func (o *outlook) hidesAncestry(t *thing) bool {
+	return t != nil && (o.hides(t) || o.hidesAncestry(t.parent))
+}
+
+func (o *outlook) within(root *thing, reach float32) bool {
+	at, placed := root.exact.position()
+	dx, dy, dz := at.X-o.eye.X, at.Y-o.eye.Y, at.Z-o.eye.Z
+	return placed && float32(dx*dx)+float32(dz*dz)+float32(dy*dy) <= reach*reach
 }
 
 func (o *outlook) near(root *thing) bool {
-	if root.exact.kind == scoreKind {
-		return false
-	}
-	x, z := root.exact.position()
-	dx, dz := *x-o.eye.X, *z-o.eye.Z
-	reach := o.radius
-	if o.last[root.key].reason.IsNear() {
-		reach += o.margin
-	}
-	return float32(dx*dx)+float32(dz*dz) <= reach*reach
+	return o.within(root, o.radius) || o.within(root, o.radius+o.margin) && o.last[root.key].reason.IsNear()
+}
+
+// chooses reports whether the viewer has a reason to see this very thing at any distance.
+func (o *outlook) chooses(t *thing) bool {
+	return t.always || o.subscribed[t.group] || slices.Contains(o.picked, t)
 }
 
 // look returns the view of the given world, whose owners are compared with self.
 func (o *outlook) look(things []*thing, self *watcher) view {
 	var ridden *thing
 	if slices.Contains(things, o.follows) {
-		if ridden = o.follows.root(); ridden.exact.kind != scoreKind {
-			x, z := ridden.exact.position()
-			o.eye = field.Point{X: *x, Z: *z}
+		ridden = o.follows.root()
+		if at, placed := ridden.exact.position(); placed {
+			o.eye = at
 		}
 	}
-	var chosen []*thing
+	chosen := map[*thing]bool{}
 	for _, t := range things {
-		if t.always || o.subscribed[t.group] || slices.Contains(o.picked, t) {
-			chosen = append(chosen, t.root())
+		if o.chooses(t) {
+			chosen[t.root()] = true
 		}
 	}
-	v := view{}
-things:
+	v := make(view, len(o.last))
 	for _, t := range things {
-		for up := t; up != nil; up = up.parent {
-			if o.hides(up) {
-				continue things
-			}
+		if o.hidesAncestry(t) {
+			continue
 		}
-		s := sight{state: t.exact, owned: t.owner == self}
-		switch root := t.root(); {
-		case (root == ridden || o.near(root)) && slices.Contains(chosen, root):
+		s, root := sight{state: t.exact, owned: t.owner == self}, t.root()
+		switch near := root == ridden || o.near(root); {
+		case near && chosen[root]:
 			s.reason = subscription.Either
-		case root == ridden || o.near(root):
+		case near:
 			s.reason = subscription.Near
-		case slices.Contains(chosen, root):
+		case chosen[root]:
 			s.reason = subscription.Subscribed
 		default:
 			continue
@@ -141,7 +180,7 @@ things:
 		v[t.key] = s
 	}
 	for key, s := range v {
-		if _, seen := v[s.unit.Target]; !seen && s.unit.Target != 0 {
+		if s.unit.Target != 0 && !v.has(s.unit.Target) {
 			s.unit.Target = 0
 			v[key] = s
 		}

@@ -5,7 +5,6 @@ package replicate_test
 import (
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/earshot-go/earshot/clientutils"
@@ -18,7 +17,7 @@ const simExtent = 40
 
 func (s *sim) chance(p float64) bool { return s.rng.Float64() < p }
 
-func (s *sim) between(lo, hi float32) float32 { return lo + (hi-lo)*s.rng.Float32() }
+func (s *sim) between(lo, hi float32) float32 { return lo + float32((hi-lo)*s.rng.Float32()) }
 
 func pick[T any](s *sim, options ...T) T { return options[s.rng.IntN(len(options))] }
 
@@ -38,74 +37,100 @@ func (s *sim) randomLink() clientutils.LinkConfig {
 
 func (s *sim) randomBudget() int { return pick(s, 0, 4000, 16000, 64000) }
 
-func (s *sim) spawn() {
-	t := &thing{raw: state{kind: pick(s, unitKind, unitKind, unitKind, crateKind, crateKind, scoreKind)}}
-	s.place(t)
-	switch t.raw.kind {
-	case unitKind:
-		t.key = s.unit(t.raw.unit)
-	case crateKind:
-		t.key = must(s.crates.Spawn(s.server, t.raw.crate))
-	default:
-		t.key = must(s.scores.Spawn(s.server, t.raw.score))
+func (s *sim) randomGroup() replicate.Group { return replicate.Group(1 + s.rng.IntN(3)) }
+
+func (s *sim) randomPoint() field.Point {
+	height := s.profile.height
+	return field.Point{X: s.between(-simExtent, simExtent), Y: s.between(-height, height), Z: s.between(-simExtent, simExtent)}
+}
+
+// chooseTransport gives a new watcher its seat's link, or else a random one.
+func (s *sim) chooseTransport(w *watcher) {
+	if seat := s.profile.seats[w.seat]; seat.link != nil {
+		w.link, w.reliable = *seat.link, seat.reliable
+		return
 	}
+	w.link, w.reliable, w.budget = s.randomLink(), s.chance(0.15), s.randomBudget()
+	if w.reliable {
+		w.link = clientutils.LinkConfig{Latency: w.link.Latency, Jitter: w.link.Jitter}
+	}
+}
+
+// play makes one tick's changes.
+func (s *sim) play() {
+	for _, t := range s.things {
+		s.move(t)
+	}
+	for s.chance(s.profile.thingChance) {
+		s.disturbThing()
+	}
+	if s.chance(s.profile.watcherChance) {
+		s.disturbWatcher()
+	}
+	if s.chance(s.profile.eventChance) {
+		s.sendEvent()
+	}
+}
+
+func (s *sim) spawn() {
+	t := &thing{raw: state{kind: pick(s, s.profile.kinds...)}}
+	s.place(t)
+	t.key = must(s.kinds[t.raw.kind].spawn(s.server, t.raw))
 	s.saw["reused slot"] += min(int(t.key.Generation()), 1)
-	s.store(t, false)
+	s.store(t)
 	s.things, s.byKey[t.key] = append(s.things, t), t
 }
 
 func (s *sim) place(t *thing) {
-	if t.raw.kind != scoreKind {
-		x, z := t.raw.position()
-		*x, *z = s.between(-simExtent, simExtent), s.between(-simExtent, simExtent)
-		s.steer(t)
-	}
+	t.raw.moveTo(s.randomPoint())
+	s.steer(t)
 }
 
 func (s *sim) steer(t *thing) {
-	speed := pick[float32](s, 0, 0, 0.004, 0.3, 2)
-	t.vx, t.vz = s.between(-speed, speed), s.between(-speed, speed)
+	speed := pick(s, s.profile.speeds...)
+	climb := min(speed, s.profile.height)
+	t.velocity = field.Point{X: s.between(-speed, speed), Y: s.between(-climb, climb), Z: s.between(-speed, speed)}
 }
 
-func (s *sim) store(t *thing, jump bool) {
-	t.exact = t.raw
+func (s *sim) store(t *thing) {
+	kind := s.kinds[t.raw.kind]
+	s.ok(kind.set(s.server, t.key, t.raw))
+	t.exact = kind.quantize(t.raw)
+}
+
+func (s *sim) teleport(t *thing) {
+	kind := s.kinds[t.raw.kind]
+	s.place(t)
+	s.ok(kind.teleport(s.server, t.key, t.raw))
+	t.exact = kind.quantize(t.raw)
+}
+
+func (s *sim) move(t *thing) {
+	at, placed := t.raw.position()
+	if !placed || t.velocity == (field.Point{}) {
+		return
+	}
+	at.X, t.velocity.X = bounce(at.X, t.velocity.X, simExtent)
+	at.Y, t.velocity.Y = bounce(at.Y, t.velocity.Y, s.profile.height)
+	at.Z, t.velocity.Z = bounce(at.Z, t.velocity.Z, simExtent)
+	t.raw.moveTo(at)
 	switch t.raw.kind {
 	case unitKind:
-		t.exact.unit = storeAs(s, s.units, t.key, t.raw.unit, jump)
+		t.raw.unit.Yaw += t.velocity.X
 	case crateKind:
-		t.exact.crate = storeAs(s, s.crates, t.key, t.raw.crate, jump)
+		t.raw.crate.Spin = wire.Quat{X: at.X, Y: 9, Z: at.Z, W: -5}
 	default:
-		t.exact.score = storeAs(s, s.scores, t.key, t.raw.score, jump)
+		t.raw.flyer.Yaw += t.velocity.X
 	}
+	s.store(t)
 }
 
-func storeAs[T any](s *sim, kind *replicate.Kind[T], key replicate.Key, value T, jump bool) T {
-	if jump {
-		s.ok(kind.Teleport(s.server, key, value))
-	} else {
-		s.ok(kind.Set(s.server, key, value))
+// bounce takes one step along an axis, or turns round at a wall.
+func bounce(at, speed, wall float32) (newAt, newSpeed float32) {
+	if next := at + speed; max(next, -next) <= wall {
+		return next, speed
 	}
-	return must(kind.Quantize(value))
-}
-
-func (s *sim) move() {
-	for _, t := range s.things {
-		if t.vx == 0 && t.vz == 0 || t.raw.kind == scoreKind {
-			continue
-		}
-		x, z := t.raw.position()
-		*x, *z = *x+t.vx, *z+t.vz
-		if max(*x, -*x, *z, -*z) > simExtent {
-			t.vx, t.vz = -t.vx, -t.vz
-			*x, *z = *x+t.vx, *z+t.vz
-		}
-		if t.raw.kind == unitKind {
-			t.raw.unit.Yaw += t.vx
-		} else {
-			t.raw.crate.Spin = wire.Quat{X: *x, Y: 9, Z: *z, W: -5}
-		}
-		s.store(t, false)
-	}
+	return at, -speed
 }
 
 // disturbThing does one random thing to one random entity.
@@ -119,8 +144,7 @@ func (s *sim) disturbThing() {
 	case 0:
 		s.despawn(t)
 	case 1:
-		s.place(t)
-		s.store(t, true)
+		s.teleport(t)
 	case 2:
 		s.steer(t)
 	case 3:
@@ -137,7 +161,9 @@ func (s *sim) disturbThing() {
 		t.always = s.chance(0.2)
 		s.ok(s.server.SetAlwaysRelevant(t.key, t.always))
 	case 6:
-		t.hiddenFrom = uint8(s.rng.Uint32() & s.rng.Uint32() & s.rng.Uint32())
+		if s.cfg.Veto != nil {
+			t.hiddenFrom = uint8(s.rng.Uint32() & s.rng.Uint32() & s.rng.Uint32())
+		}
 	case 7:
 		s.adopt(t, other)
 	default:
@@ -148,7 +174,7 @@ func (s *sim) disturbThing() {
 func (s *sim) despawn(t *thing) {
 	s.ok(s.server.Despawn(t.key))
 	delete(s.byKey, t.key)
-	t.parent = nil
+	t.parent, s.familiesChanged = nil, true
 	s.things = slices.DeleteFunc(s.things, func(u *thing) bool {
 		if u.parent == t {
 			u.parent = nil
@@ -161,6 +187,7 @@ func (s *sim) despawn(t *thing) {
 }
 
 func (s *sim) adopt(child, parent *thing) {
+	s.familiesChanged = true
 	if s.chance(0.6) {
 		child.parent = nil
 		s.ok(s.server.SetParent(child.key, 0))
@@ -175,6 +202,8 @@ func (s *sim) edit(t, other *thing) {
 	switch u := &t.raw.unit; {
 	case t.raw.kind == crateKind:
 		t.raw.crate.Open = !t.raw.crate.Open
+	case t.raw.kind == birdKind || t.raw.kind == droneKind:
+		t.raw.flyer.Lit = !t.raw.flyer.Lit
 	case t.raw.kind == scoreKind:
 		t.raw.score.Points = pick[int64](s, -1<<31, 0, 1, 1<<31-1)
 	case s.chance(0.3):
@@ -186,16 +215,18 @@ func (s *sim) edit(t, other *thing) {
 	default:
 		u.Health, u.Stance = pick(s, 0, 80, 100), pick[stance](s, u.Stance, 0, 2)
 	}
-	s.store(t, false)
+	s.store(t)
 }
 
-// disturbWatcher does one random thing to one random client.
+// disturbWatcher does one random thing to one random client, unless it is a calm one.
 func (s *sim) disturbWatcher() {
-	i := s.rng.IntN(len(s.watchers))
-	w, group := s.watchers[i], replicate.Group(1+s.rng.IntN(3))
+	w, group := pick(s, s.watchers...), s.randomGroup()
+	if s.profile.seats[w.seat].calm {
+		return
+	}
 	switch s.rng.IntN(14) {
 	case 12, 13:
-		w.skippedUntil = s.server.Stats().Tick + pick[uint64](s, 2, 6, 20)
+		w.skippedUntil = s.lastTick() + pick[uint64](s, 2, 6, 20)
 	case 0:
 		w.radius = pick[float32](s, 0, 10, 25, 200)
 		s.ok(w.SetRadius(w.radius))
@@ -207,17 +238,13 @@ func (s *sim) disturbWatcher() {
 			w.budget = budget
 		}
 	case 2:
-		w.eye, w.follows = field.Point{X: s.between(-simExtent, simExtent), Z: s.between(-simExtent, simExtent)}, nil
+		w.eye, w.follows = s.randomPoint(), nil
 		s.ok(w.SetEye(w.eye))
 	case 3, 4:
 		w.follows = pick(s, s.things...)
 		s.ok(w.Follow(w.follows.key))
 	case 5:
-		if w.joined[group] = !w.joined[group]; w.joined[group] {
-			s.ok(w.Join(group))
-		} else {
-			w.Leave(group)
-		}
+		s.toggleMembership(w, group)
 	case 6:
 		if w.subscribed[group] = s.chance(0.3); w.subscribed[group] {
 			s.ok(w.SubscribeGroup(group))
@@ -240,14 +267,14 @@ func (s *sim) disturbWatcher() {
 	case 9:
 		if s.chance(0.3) {
 			w.Close()
-			s.watchers[i] = s.newWatcher()
+			s.watchers[w.seat] = s.newWatcher(w.seat)
 		}
 	case 10:
 		if s.chance(0.3) {
 			s.restart(w)
 		}
 	case 11:
-		w.SetCrowds(s.chance(0.3))
+		w.setCrowds(s.chance(0.5))
 	}
 }
 
@@ -256,20 +283,14 @@ func (s *sim) blackOut(w *watcher) {
 	dark.LossPercent = 100
 	s.ok(pick(s, w.down, w.up).SetConfig(dark))
 	s.ok(pick(s, w.down, w.up).SetConfig(dark))
-	w.darkUntil = s.server.Stats().Tick + pick[uint64](s, 5, 40, 150)
+	w.darkUntil = s.lastTick() + pick[uint64](s, 5, 40, 150)
 }
 
-func (s *sim) sendEvent() {
-	w := pick(s, s.watchers...)
-	n := note{N: (w.notesSent + 1) % (1 << 20), Text: strings.Repeat("x", pick(s, 0, 0, 5, 300)), About: pick(s, s.things...).key}
-	event := pick(s, s.notes, s.notes, s.sparks)
-	err := event.Send(s.server, replicate.ToViewer(w.Viewer), n)
-	switch {
-	case errors.Is(err, replicate.ErrTooLarge) || errors.Is(err, replicate.ErrQueueFull):
-	case event == s.notes:
-		w.notesSent++
-		fallthrough
-	default:
-		s.ok(err)
+func (s *sim) toggleMembership(w *watcher, group replicate.Group) {
+	w.joined[group] = !w.joined[group]
+	if w.joined[group] {
+		s.ok(w.Join(group))
+	} else {
+		w.Leave(group)
 	}
 }

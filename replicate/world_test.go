@@ -116,7 +116,12 @@ type client struct {
 
 func newWorld(t testing.TB, cfg replicate.Config) *world {
 	t.Helper()
-	w := &world{game: newGame(), t: t, interval: time.Second / 30}
+	return newWorldOf(t, newGame(), cfg)
+}
+
+func newWorldOf(t testing.TB, g game, cfg replicate.Config) *world {
+	t.Helper()
+	w := &world{game: g, t: t, interval: time.Second / 30}
 	if cfg.TickRate != 0 {
 		w.interval = time.Duration(float64(time.Second) / cfg.TickRate)
 	}

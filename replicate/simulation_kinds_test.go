@@ -1,0 +1,94 @@
+package replicate_test
+
+import (
+	"iter"
+
+	"github.com/earshot-go/earshot/replicate"
+)
+
+// simKind is a replicate.Kind of any type, whose values are the model's states.
+type simKind interface {
+	spawn(*replicate.Server, state) (replicate.Key, error)
+	set(*replicate.Server, replicate.Key, state) error
+	teleport(*replicate.Server, replicate.Key, state) error
+	quantize(state) state
+	rewound(*replicate.Viewer, replicate.Instant) iter.Seq2[replicate.Key, state]
+	Stats(*replicate.Viewer) replicate.KindStats
+
+	on(p *replicate.Replica, enter func(replicate.Key), leave func(replicate.Key, replicate.Departure)) error
+	all(*replicate.Replica) iter.Seq2[replicate.Key, state]
+	drawn(*replicate.Replica) iter.Seq2[replicate.Key, state]
+}
+
+// groundKinds returns the kinds of the shared game, in order of kindID.
+func groundKinds(g game) []simKind {
+	return []simKind{
+		typedKind[unit]{g.units, func(s state) unit { return s.unit }, func(u unit) state { return state{kind: unitKind, unit: u} }},
+		typedKind[crate]{g.crates, func(s state) crate { return s.crate }, func(c crate) state { return state{kind: crateKind, crate: c} }},
+		typedKind[score]{g.scores, func(s state) score { return s.score }, func(c score) state { return state{kind: scoreKind, score: c} }},
+	}
+}
+
+// defineFlyingKinds makes a schema 3D. The two kinds differ in precision, and have
+// only public fields, so that they can take every short cut.
+func defineFlyingKinds(schema *replicate.Schema) []simKind {
+	define := func(id kindID, name string, step float64, yawBits int) simKind {
+		kind := replicate.Define(schema, name,
+			replicate.Float("x", func(f *flyer) *float32 { return &f.X }, -1000, 1000, step).Axis(replicate.X),
+			replicate.Float("y", func(f *flyer) *float32 { return &f.Y }, -100, 100, step).Axis(replicate.Y),
+			replicate.Float("z", func(f *flyer) *float32 { return &f.Z }, -1000, 1000, step).Axis(replicate.Z),
+			replicate.Angle("yaw", func(f *flyer) *float32 { return &f.Yaw }, yawBits),
+			replicate.Bool("lit", func(f *flyer) *bool { return &f.Lit }))
+		return typedKind[flyer]{kind, func(s state) flyer { return s.flyer }, func(f flyer) state { return state{kind: id, flyer: f} }}
+	}
+	return []simKind{define(birdKind, "bird", 0.01, 8), define(droneKind, "drone", 0.02, 10)}
+}
+
+type typedKind[T any] struct {
+	*replicate.Kind[T]
+	value func(state) T
+	state func(T) state
+}
+
+func (k typedKind[T]) spawn(s *replicate.Server, st state) (replicate.Key, error) {
+	return k.Spawn(s, k.value(st))
+}
+
+func (k typedKind[T]) set(s *replicate.Server, key replicate.Key, st state) error {
+	return k.Set(s, key, k.value(st))
+}
+
+func (k typedKind[T]) teleport(s *replicate.Server, key replicate.Key, st state) error {
+	return k.Teleport(s, key, k.value(st))
+}
+
+func (k typedKind[T]) quantize(st state) state { return k.state(must(k.Quantize(k.value(st)))) }
+
+func (k typedKind[T]) rewound(v *replicate.Viewer, at replicate.Instant) iter.Seq2[replicate.Key, state] {
+	return k.states(k.Rewound(v, at))
+}
+
+func (k typedKind[T]) on(p *replicate.Replica, enter func(replicate.Key), leave func(replicate.Key, replicate.Departure)) error {
+	return k.On(p, replicate.Handlers[T]{
+		Enter: func(key replicate.Key, _ T) { enter(key) },
+		Leave: func(key replicate.Key, _ T, why replicate.Departure) { leave(key, why) },
+	})
+}
+
+func (k typedKind[T]) all(p *replicate.Replica) iter.Seq2[replicate.Key, state] {
+	return k.states(k.All(p))
+}
+
+func (k typedKind[T]) drawn(p *replicate.Replica) iter.Seq2[replicate.Key, state] {
+	return k.states(k.Drawn(p))
+}
+
+func (k typedKind[T]) states(values iter.Seq2[replicate.Key, T]) iter.Seq2[replicate.Key, state] {
+	return func(yield func(replicate.Key, state) bool) {
+		for key, value := range values {
+			if !yield(key, k.state(value)) {
+				return
+			}
+		}
+	}
+}

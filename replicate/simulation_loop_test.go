@@ -1,0 +1,149 @@
+package replicate_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/earshot-go/earshot/replicate"
+)
+
+// situations counts how often each situation arose.
+type situations map[string]int
+
+// sim is one schedule of one profile.
+type sim struct {
+	*world
+	profile    *profile
+	seed       uint64
+	rng        *rand.Rand
+	cfg        replicate.Config
+	kinds      []simKind // by kindID
+	population int
+	frozen     bool // the game changes nothing
+
+	things          []*thing
+	byKey           map[replicate.Key]*thing
+	familiesChanged bool // since the last tick
+	census          census
+	watchers        []*watcher // by seat
+	tags            uint64     // watchers so far
+	events          int        // sent so far
+
+	saw   situations
+	paths pathsBySeat
+	trace *trace // or nil
+}
+
+// newSim returns a simulation with no entities and no clients; see populate.
+func newSim(t testing.TB, p *profile, seed uint64) *sim {
+	s := &sim{
+		profile: p, seed: seed, rng: rand.New(rand.NewPCG(seed, 0)), byKey: map[replicate.Key]*thing{},
+		saw: situations{}, paths: make(pathsBySeat, len(p.seats)),
+	}
+	s.population = pick(s, p.populations...)
+	s.cfg = replicate.Config{
+		TickRate: pick(s, p.tickRates...), Radius: p.radius, PacketLimit: pick(s, p.packetLimits...), Overhead: pick(s, 0, 28),
+		History: pick(s, p.histories...), EventLimit: pick(s, 4, 64, 64), FirstEpoch: pick[uint32](s, 0, 1<<32-2),
+	}
+	s.cfg.Crowd = s.randomCrowdConfig()
+	if pick(s, p.vetoes...) {
+		s.cfg.Veto = func(v *replicate.Viewer, key replicate.Key) bool { return s.byKey[key].vetoedFor(v.Tag()) }
+	}
+	g := newGame()
+	s.kinds = groundKinds(g)
+	if p.height > 0 {
+		s.kinds = append(s.kinds, defineFlyingKinds(g.schema)...)
+	}
+	s.world = newWorldOf(t, g, s.cfg)
+	return s
+}
+
+func (s *sim) populate() {
+	for range s.population {
+		s.spawn()
+	}
+	for seat := range s.profile.seats {
+		s.watchers = append(s.watchers, s.newWatcher(seat))
+	}
+}
+
+// lastTick returns the number of the last tick.
+func (s *sim) lastTick() uint64 { return s.server.Stats().Tick }
+
+func (s *sim) failf(format string, args ...any) {
+	s.t.Helper()
+	s.t.Fatalf("seed %d, tick %d: %s\nrepeat with: go test ./replicate -run '^%s$' -sim.first %[1]d -sim.seeds 1",
+		s.seed, s.lastTick(), fmt.Sprintf(format, args...), s.t.Name())
+}
+
+func (s *sim) check(ok bool, format string, args ...any) {
+	if !ok {
+		s.t.Helper()
+		s.failf(format, args...)
+	}
+}
+
+func (s *sim) ok(err error) {
+	if err != nil {
+		s.t.Helper()
+		s.failf("%v", err)
+	}
+}
+
+// step runs one tick of the game, the server, the links and the clients.
+func (s *sim) step() {
+	s.trace.beginTick()
+	for _, w := range s.watchers {
+		s.runInputs(w)
+	}
+	if !s.frozen {
+		s.play()
+	}
+	s.now += s.interval
+	s.server.Tick(s.now)
+	s.familiesChanged = false
+	s.takeCensus()
+	for _, w := range s.watchers {
+		s.serve(w)
+		s.applyPackets(w)
+		s.runFrame(w)
+		s.receiveAcks(w)
+	}
+}
+
+// settle freezes the world, with the links as bad as ever. Every replica must
+// become its view, and then cost next to nothing and keep nothing more.
+func (s *sim) settle() {
+	s.frozen = true
+	second := int(s.cfg.TickRate)
+	for ticks, quiet := 0, 0; quiet < 5*second; ticks++ {
+		s.check(ticks < 200*second, "no convergence")
+		quiet++
+		if slices.ContainsFunc(s.watchers, (*watcher).busy) {
+			quiet = 0
+		}
+		s.step()
+	}
+	for _, w := range s.watchers {
+		s.checkSettledCrowds(w)
+	}
+	s.frozen = false
+}
+
+// forget drops what the model knows of entities long out of view, and of
+// unreliable events long lost.
+func (s *sim) forget() {
+	old := func(tick uint64) bool { return s.lastTick()-tick > 5000 }
+	for _, w := range s.watchers {
+		for key, last := range w.ever {
+			if old(last) {
+				delete(w.ever, key)
+				delete(w.ticks, key)
+			}
+		}
+		maps.DeleteFunc(w.unreliableDue, func(_ int, e sentEvent) bool { return old(e.after) })
+	}
+}

@@ -1,0 +1,99 @@
+package replicate_test
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/earshot-go/earshot/clientutils"
+)
+
+// profile is one sort of game. Each slice of options is drawn from at random, so a
+// value that is repeated is more likely.
+type profile struct {
+	name string
+	cost uint64 // it runs one schedule for every so many that are asked for
+
+	// Drawn once for a schedule.
+	populations, packetLimits, histories []int
+	tickRates                            []float64
+	vetoes                               []bool // whether the server has a Veto
+
+	// Drawn for each entity.
+	kinds  []kindID
+	speeds []float32 // the most on each axis, in a tick
+
+	height float32 // entities fly this far above and below the ground; 0 in a 2D game
+	radius float32
+	seats  []seat
+
+	// The chances, in a tick, of one more disturbed entity, of a disturbed client
+	// and of an event.
+	thingChance, watcherChance, eventChance float64
+
+	produces []string // situations that the default schedules must reach
+}
+
+// seat is the place of one client, and of those that replace it.
+type seat struct {
+	link     *clientutils.LinkConfig // nil for a random link, budget and transport
+	reliable bool
+	// calm keeps the schedule from disturbing the client, whose stream must then
+	// take the short cuts.
+	calm bool
+}
+
+var profiles = []*profile{roughProfile, steadyProfile}
+
+var commonSituations = []string{
+	"reused slot", "child", "input", "waiting", "unserved tick", "stale packet", "out of view", "destroyed",
+	"event to viewer", "event to group", "event to observers", "event to all",
+	"event not to group", "event not to observers", "event not to the excepted",
+	"reliable event", "unreliable event", "event after its subject",
+	"crowd of one", "crowd of many", "vetoed from a crowd", "crowds settled",
+}
+
+// roughProfile is a small 2D world, with bad links, tight budgets and clients that
+// keep changing their minds.
+var roughProfile = &profile{
+	name: "rough", cost: 1,
+	populations: []int{6, 20, 40}, packetLimits: []int{160, 1200}, histories: []int{2, 8, 64},
+	tickRates: []float64{10, 30, 60}, vetoes: []bool{true},
+	kinds:  []kindID{unitKind, unitKind, unitKind, crateKind, crateKind, scoreKind},
+	speeds: []float32{0, 0, 0.004, 0.3, 2},
+	radius: 25, seats: make([]seat, 2),
+	thingChance: 0.55, watcherChance: 0.12, eventChance: 0.15,
+	produces: slices.Concat(commonSituations, []string{"restart", "throttled", "disconnected", "event refused", "distant entity in a crowd"}),
+}
+
+// steadyProfile is a large 3D world in which most entities move on every tick and
+// the news usually fits, as in a real game. Its two flying kinds are shuffled
+// together, so that runs keep meeting a change of kind.
+var steadyProfile = &profile{
+	name: "steady", cost: 20,
+	populations: []int{200, 300}, packetLimits: []int{1200, 4000}, histories: []int{32, 64},
+	tickRates: []float64{20, 30}, vetoes: []bool{true, false},
+	kinds:  slices.Concat(slices.Repeat([]kindID{birdKind, droneKind}, 14), []kindID{unitKind, crateKind, scoreKind}),
+	speeds: []float32{0, 0.1, 0.1, 0.2, 0.2, 0.3, 0.3, 0.5},
+	height: 20, radius: 42,
+	seats: []seat{
+		{link: &clientutils.LinkConfig{}, calm: true},
+		{link: &clientutils.LinkConfig{Latency: 80 * time.Millisecond}, calm: true},
+		{link: &clientutils.LinkConfig{Latency: 40 * time.Millisecond}, reliable: true},
+		{link: &clientutils.LinkConfig{Latency: 130 * time.Millisecond, Jitter: 40 * time.Millisecond, Reorder: true, LossPercent: 3, DuplicatePercent: 3}},
+		{},
+	},
+	thingChance: 0.5, watcherChance: 0.1, eventChance: 0.3,
+	produces: commonSituations,
+}
+
+// seeds yields the profile's share of so many seeds, and at least one.
+func (p *profile) seeds(first, asked uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for i := range max(asked/p.cost, 1) {
+			if !yield(first + i) {
+				return
+			}
+		}
+	}
+}

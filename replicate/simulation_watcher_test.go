@@ -1,0 +1,274 @@
+package replicate_test
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/earshot-go/earshot/clientutils"
+	"github.com/earshot-go/earshot/replicate"
+)
+
+// remembered is for how many ticks views are kept: longer than any packet is delayed.
+const remembered = 128
+
+// watcher is one client, and what the model expects of it.
+type watcher struct {
+	*client
+	outlook
+	mailbox
+	crowdOutlook
+
+	seat         int
+	link         clientutils.LinkConfig
+	reliable     bool
+	budget       int
+	darkUntil    uint64
+	skippedUntil uint64 // the game asks for no packet before this tick
+	restartedAt  uint64
+
+	served [remembered]servedTick
+	ever   map[replicate.Key]uint64 // the last tick in view
+	spent  []spending
+
+	picture  view
+	ticks    map[replicate.Key]uint64
+	notified map[replicate.Key]bool
+
+	inputs, lastInput uint64 // the newest sent, and run
+}
+
+// servedTick is what one tick's packet may say.
+type servedTick struct {
+	tick    uint64
+	view    view
+	updates kindCounts // according to Kind.Stats
+	crowd   *crowdSource
+}
+
+type kindCounts [kindIDs]uint64
+
+type spending struct {
+	at   time.Duration
+	bits int
+}
+
+// servedAt reports false if no packet was asked for at that tick, or too long ago.
+func (w *watcher) servedAt(tick uint64) (servedTick, bool) {
+	if served := w.served[tick%remembered]; served.tick == tick {
+		return served, true
+	}
+	return servedTick{}, false
+}
+
+func (s *sim) newWatcher(seat int) *watcher {
+	s.tags++
+	w := &watcher{
+		seat: seat, outlook: outlook{tag: s.tags, radius: s.profile.radius, margin: pick[float32](s, 0, 3)},
+		ever: map[replicate.Key]uint64{}, picture: view{}, ticks: map[replicate.Key]uint64{}, notified: map[replicate.Key]bool{},
+	}
+	s.chooseTransport(w)
+	w.client = s.join(replicate.ViewerConfig{Margin: w.margin, Budget: w.budget, Reliable: w.reliable, Tag: w.tag}, w.link)
+	s.clients = nil
+	rng := clientutils.NewRand(s.rng.Uint64())
+	w.down, w.up = clientutils.NewByteLink(w.link, rng), clientutils.NewByteLink(w.link, rng)
+	s.listenForEntities(w)
+	s.listenForEvents(w)
+	s.toggleMembership(w, s.randomGroup())
+	w.setCrowds(s.chance(0.5))
+	return w
+}
+
+// restart begins a new stream to the same replica, with old packets still in flight.
+func (s *sim) restart(w *watcher) {
+	w.Reset()
+	w.restartedAt, w.last, w.reliableDue, w.crowd = s.lastTick(), nil, nil, nil
+	s.saw["restart"]++
+}
+
+func (s *sim) checkNamed(w *watcher, key replicate.Key) {
+	if key != 0 && w.ever[key] == 0 {
+		s.failf("%v was named, though never in view", key)
+	}
+}
+
+func (s *sim) listenForEntities(w *watcher) {
+	enter := func(key replicate.Key) {
+		s.check(!w.notified[key], "%v entered twice", key)
+		w.notified[key] = true
+		served, _ := w.servedAt(w.replica.Tick())
+		if parent := served.view[key].parent; parent != 0 {
+			s.check(w.notified[parent], "%v arrived before its parent", key)
+			s.saw["child"]++
+		}
+	}
+	leave := func(key replicate.Key, why replicate.Departure) {
+		s.check(w.notified[key], "%v left without entering", key)
+		s.check(why != replicate.Destroyed || s.byKey[key] == nil, "%v is not destroyed", key)
+		delete(w.notified, key)
+		s.saw[why.String()]++
+	}
+	for _, kind := range s.kinds {
+		s.ok(kind.on(w.replica, enter, leave))
+	}
+}
+
+func (s *sim) runInputs(w *watcher) {
+	for _, c := range s.moves.AppendDue(nil, w.Viewer) {
+		s.check(c.Seq > w.lastInput && c.Input.Fire == (c.Seq%3 == 0), "input %d ran after %d, as %v", c.Seq, w.lastInput, c.Input)
+		w.lastInput = c.Seq
+		s.saw["input"]++
+		s.trace.command(w, s.kinds, c)
+	}
+}
+
+// serve asks for the watcher's packet, checks it and sends it.
+func (s *sim) serve(w *watcher) {
+	tick := s.lastTick()
+	if tick == w.darkUntil {
+		s.ok(errors.Join(w.down.SetConfig(w.link), w.up.SetConfig(w.link)))
+	}
+	if w.packet = w.packet[:0]; tick < w.skippedUntil {
+		s.saw["unserved tick"]++
+		return
+	}
+	want := w.look(s.things, w)
+	for key := range want {
+		w.ever[key] = tick
+	}
+	s.lookAtCensus(w)
+
+	before := s.updatesSent(w)
+	w.packet = must(w.AppendPacket(w.packet))
+	if !s.frozen {
+		s.paths[w.seat].count(w.Paths())
+	}
+	updates := s.updatesSent(w)
+	for id := range updates {
+		updates[id] -= before[id]
+	}
+	w.served[tick%remembered] = servedTick{tick, want, updates, w.crowd}
+	s.trace.served(w, s.kinds)
+
+	s.checkView(w, want)
+	stats := w.Stats()
+	s.saw["waiting"] += stats.Waiting
+	if stats.Throttled {
+		s.saw["throttled"]++
+	}
+	if len(w.packet) > 0 {
+		for _, key := range w.Mentioned() {
+			s.checkNamed(w, key)
+		}
+		s.checkSize(w)
+		w.down.Send(w.packet, s.now)
+	}
+}
+
+func (s *sim) updatesSent(w *watcher) (counts kindCounts) {
+	for id, kind := range s.kinds {
+		counts[id] = kind.Stats(w.Viewer).Updates
+	}
+	return counts
+}
+
+func (s *sim) checkView(w *watcher, want view) {
+	got := w.AppendView(nil)
+	s.check(len(got) == len(want) && !slices.ContainsFunc(got, func(key replicate.Key) bool { return !want.has(key) }),
+		"the view is %v, want %v", got, want)
+}
+
+// checkSize holds this tick's packet to the limit and the budget.
+func (s *sim) checkSize(w *watcher) {
+	size := len(w.packet) + s.cfg.Overhead
+	s.check(size <= s.cfg.PacketLimit, "a packet of %d bytes", size)
+	w.spent = slices.DeleteFunc(append(w.spent, spending{s.now, 8 * size}), func(e spending) bool { return s.now-e.at > time.Second })
+	total := 0
+	for _, e := range w.spent {
+		total += e.bits
+	}
+	s.check(w.budget == 0 || total <= w.budget, "%d bits in a second, over %d", total, w.budget)
+}
+
+func (s *sim) applyPackets(w *watcher) {
+	w.due = w.down.AppendDue(w.due[:0], s.now)
+	for _, packet := range w.due {
+		before := w.replica.Stats()
+		err := w.replica.Apply(packet)
+		if errors.Is(err, replicate.ErrStale) {
+			s.check(w.replica.Stats() == before, "a refused packet changed the replica")
+			s.saw["stale packet"]++
+			continue
+		}
+		s.ok(err)
+		served, _ := w.servedAt(w.replica.Tick()) // only an empty packet, repeated, is older
+		updates := s.checkPicture(w, served.view)
+		s.check(updates == served.updates, "the packet updated %v of each kind, and Kind.Stats counted %v", updates, served.updates)
+		s.checkNewCrowds(w, served.crowd)
+	}
+}
+
+// checkPicture holds every entity to the state of the tick that it claims: this
+// packet's, or else the same as before. It counts those that the packet updated.
+func (s *sim) checkPicture(w *watcher, sent view) (updates kindCounts) {
+	tick, count := w.replica.Tick(), 0
+	for id, kind := range s.kinds {
+		for key, value := range kind.all(w.replica) {
+			count++
+			seen, _ := w.replica.Sighting(key)
+			if last := w.ticks[key]; seen.Tick < last || seen.Tick != last && seen.Tick != tick {
+				s.failf("%v went from tick %d to %d", key, last, seen.Tick)
+			}
+			if seen.Tick == tick {
+				w.picture[key], w.ticks[key] = sent[key], tick
+				updates[id]++
+			}
+			want := w.picture[key]
+			if got := (sight{value, seen.Reason, seen.Owned, seen.Grouped, want.parent}); got != want || !w.notified[key] {
+				s.failf("%v is %+v, want %+v, and announced", key, got, want)
+			}
+		}
+	}
+	s.check(count == len(w.notified) && count == w.replica.Len(), "%d entities are held and %d announced", count, len(w.notified))
+	if len(w.picture) > count {
+		maps.DeleteFunc(w.picture, func(key replicate.Key, _ sight) bool { return !w.notified[key] })
+	}
+	return updates
+}
+
+// runFrame draws, and sends an input and an acknowledgement.
+func (s *sim) runFrame(w *watcher) {
+	w.replica.Advance(s.interval)
+	if !s.frozen && w.tag%2 == 0 && w.replica.Tick() != 0 {
+		w.inputs++
+		s.check(must(s.moves.Send(w.replica, move{Fire: w.inputs%3 == 0})) == w.inputs, "inputs are misnumbered")
+	}
+	if w.ack = w.replica.AppendAck(w.ack[:0]); len(w.ack) > 0 {
+		s.check(len(w.ack)+s.cfg.Overhead <= s.cfg.PacketLimit, "an ack of %d bytes", len(w.ack))
+		w.up.Send(w.ack, s.now)
+	}
+	s.trace.frame(w, s.kinds)
+}
+
+func (s *sim) receiveAcks(w *watcher) {
+	w.due = w.up.AppendDue(w.due[:0], s.now)
+	for _, ack := range w.due {
+		if err := w.Receive(ack); !errors.Is(err, replicate.ErrStale) {
+			s.ok(err)
+		}
+	}
+}
+
+func (w *watcher) converged() bool {
+	return w.replica.Tick() > w.restartedAt && len(w.reliableDue) == 0 && maps.EqualFunc(w.picture, w.last, func(a, b sight) bool {
+		a.parent = b.parent
+		return a == b
+	})
+}
+
+// busy reports whether the stream has more to do than keep alive.
+func (w *watcher) busy() bool {
+	return len(w.packet) > 16 || len(w.packet) > 0 && len(w.Mentioned()) > 0 ||
+		w.Records() != len(w.last) || w.Stats().EventsQueued > 0 || !w.converged()
+}
