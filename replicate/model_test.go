@@ -63,14 +63,15 @@ func (s *state) moveTo(at field.Point) {
 }
 
 type thing struct {
-	key        replicate.Key
-	raw, exact state // as set, and quantised
-	velocity   field.Point
-	owner      *watcher
-	group      replicate.Group
-	parent     *thing
-	always     bool
-	hiddenFrom uint8 // a bit for each tag modulo 8
+	key         replicate.Key
+	raw, exact  state // as set, and quantised
+	velocity    field.Point
+	pausedUntil uint64 // it stands still up to this tick
+	owner       *watcher
+	group       replicate.Group
+	parent      *thing
+	always      bool
+	hiddenFrom  uint8 // a bit for each tag modulo 8
 }
 
 func (t *thing) root() *thing {

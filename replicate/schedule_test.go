@@ -70,6 +70,26 @@ func (s *sim) play() {
 	if s.chance(s.profile.eventChance) {
 		s.sendEvent()
 	}
+	if s.chance(s.profile.pauseChance) {
+		s.pauseThing()
+	}
+	if s.chance(s.profile.editChance) {
+		s.editStillThing()
+	}
+}
+
+// pauseThing stops an entity for a moment, or until about when its last update
+// leaves the window of 64 packets.
+func (s *sim) pauseThing() {
+	pick(s, s.things...).pausedUntil = s.lastTick() + pick[uint64](s, 1, 5, 10, 50, 54, 58, 62, 66)
+}
+
+// editStillThing makes a change that no later one covers up, if it is missed.
+func (s *sim) editStillThing() {
+	still := slices.DeleteFunc(slices.Clone(s.things), func(t *thing) bool { return t.velocity != field.Point{} })
+	if len(still) > 0 {
+		s.edit(pick(s, still...), pick(s, s.things...))
+	}
 }
 
 func (s *sim) spawn() {
@@ -107,7 +127,7 @@ func (s *sim) teleport(t *thing) {
 
 func (s *sim) move(t *thing) {
 	at, placed := t.raw.position()
-	if !placed || t.velocity == (field.Point{}) {
+	if !placed || t.velocity == (field.Point{}) || s.lastTick() < t.pausedUntil {
 		return
 	}
 	at.X, t.velocity.X = bounce(at.X, t.velocity.X, simExtent)

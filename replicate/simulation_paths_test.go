@@ -45,7 +45,7 @@ func (p pathsBySeat) requireShares(t *testing.T, seats []seat) {
 	for i, c := range p {
 		if seats[i].calm {
 			require.Greater(t, percent(c.steady, c.visits), 60.0, "steady visits of seat %d", i)
-			require.Greater(t, percent(c.idle, c.visits), 5.0, "idle visits of seat %d", i)
+			require.Greater(t, percent(c.idle, c.visits), 3.0, "idle visits of seat %d", i)
 			require.Positive(t, c.packed, "packed visits of seat %d", i)
 			require.Greater(t, percent(c.cachedTicks, c.ticks), 90.0, "ticks with cached deltas")
 		}

@@ -27,9 +27,12 @@ type profile struct {
 	radius float32
 	seats  []seat
 
-	// The chances, in a tick, of one more disturbed entity, of a disturbed client
-	// and of an event.
-	thingChance, watcherChance, eventChance float64
+	// Chances in a tick.
+	thingChance   float64 // of one more disturbed entity
+	watcherChance float64 // of a disturbed client
+	eventChance   float64
+	pauseChance   float64 // of an entity starting a pause
+	editChance    float64 // of an edit to an entity that stands still
 
 	produces []string // situations that the default schedules must reach
 }
@@ -38,6 +41,7 @@ type profile struct {
 type seat struct {
 	link     *clientutils.LinkConfig // nil for a random link, budget and transport
 	reliable bool
+	halfRate bool // the game asks for a packet on every other tick
 	// calm keeps the schedule from disturbing the client, whose stream must then
 	// take the short cuts.
 	calm bool
@@ -81,9 +85,10 @@ var steadyProfile = &profile{
 		{link: &clientutils.LinkConfig{Latency: 80 * time.Millisecond}, calm: true},
 		{link: &clientutils.LinkConfig{Latency: 40 * time.Millisecond}, reliable: true},
 		{link: &clientutils.LinkConfig{Latency: 130 * time.Millisecond, Jitter: 40 * time.Millisecond, Reorder: true, LossPercent: 3, DuplicatePercent: 3}},
+		{link: &clientutils.LinkConfig{Latency: 20 * time.Millisecond}, halfRate: true},
 		{},
 	},
-	thingChance: 0.5, watcherChance: 0.1, eventChance: 0.3,
+	thingChance: 0.5, watcherChance: 0.1, eventChance: 0.3, pauseChance: 0.2, editChance: 0.1,
 	produces: commonSituations,
 }
 

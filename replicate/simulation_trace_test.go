@@ -87,14 +87,17 @@ func (t *trace) frame(w *watcher, kinds []simKind) {
 	}
 }
 
-// command records an input that is due, and the world rewound to what it saw.
+// command records an input that is due, and the world rewound to what it saw
+// and to an earlier instant, which may lie beyond MaxRewind.
 func (t *trace) command(w *watcher, kinds []simKind, c replicate.Command[move]) {
 	if t == nil {
 		return
 	}
 	t.values(w, "command", c.Seq, c.Input, c.Saw.Tick, c.Saw.Packet)
+	earlier := replicate.Instant{Tick: c.Saw.Tick - float64(c.Seq%16), Packet: c.Saw.Packet}
 	for _, kind := range kinds {
 		t.states(w, "Kind.Rewind", kind.rewound(w.Viewer, c.Saw))
+		t.states(w, "earlier Kind.Rewind", kind.rewound(w.Viewer, earlier))
 	}
 }
 

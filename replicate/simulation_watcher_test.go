@@ -129,7 +129,8 @@ func (s *sim) serve(w *watcher) {
 	if tick == w.darkUntil {
 		s.ok(errors.Join(w.down.SetConfig(w.link), w.up.SetConfig(w.link)))
 	}
-	if w.packet = w.packet[:0]; tick < w.skippedUntil {
+	w.packet = w.packet[:0]
+	if tick < w.skippedUntil || s.profile.seats[w.seat].halfRate && tick%2 == 0 {
 		s.saw["unserved tick"]++
 		return
 	}
