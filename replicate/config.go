@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/subscription"
 )
 
@@ -147,8 +149,17 @@ func (c Config) withDefaults() (Config, error) {
 func (c *Config) interval() time.Duration { return time.Duration(float64(time.Second) / c.TickRate) }
 
 // ticks returns how many ticks cover d.
-func (c *Config) ticks(d time.Duration) uint64 {
-	return uint64(max(1, (d+c.interval()/2)/c.interval()))
+func (c *Config) ticks(d time.Duration) schema.Tick { return schema.TicksIn(d, c.interval()) }
+
+// packetBits returns the size of the largest packet, without the transport's part.
+func (c *Config) packetBits() codec.Bits { return codec.BitsIn(c.PacketLimit - c.Overhead) }
+
+// checkFits refuses something that may need a larger packet than there can be.
+func (c *Config) checkFits(what string, need codec.Bits) error {
+	if need <= c.packetBits() {
+		return nil
+	}
+	return fmt.Errorf("%w: %s may need %d bytes with its headers, and PacketLimit leaves %d", ErrTooLarge, what, need.Bytes(), c.packetBits().Bytes())
 }
 
 func within[N cmp.Ordered](name string, v, lo, hi N) error {

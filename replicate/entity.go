@@ -1,108 +1,80 @@
 package replicate
 
 import (
-	"fmt"
+	"cmp"
 
-	"github.com/earshot-go/earshot/field"
+	"github.com/earshot-go/earshot/replicate/internal/world"
 )
-
-// entity is what serving a viewer reads for everything in view. It is kept
-// small; the rest is in detail.
-type entity struct {
-	changed uint64 // the tick of the last public change
-	stirred uint64 // and of the last such change or reassignment
-	row     uint32
-	kind    uint8
-	flags   entityFlags
-	head    uint8 // its newest version's place in the ring
-	steady  uint8 // see steadyFor
-}
-
-type entityFlags uint16
-
-const (
-	isLive    entityFlags = 1 << iota // spawned before the last tick, and not removed by it
-	isIndexed                         // live, with a position and no parent
-	isSpecial                         // viewers' shapes depend on more than why they see it
-	isFickle                          // and on more than its owner
-	isTouched
-	isDoomed
-	hasJumped
-	hasMoved
-	isReassigned // its owner, group or parent has been set
-)
-
-type detail struct {
-	group, nextGroup   Group
-	owner, nextOwner   *Viewer
-	parent, nextParent Key
-	children           []Key
-}
-
-func (s *Server) keyAt(index uint32) Key { return newKey(index, s.generations[index]) }
-
-// slot returns the entity that key names or last named, if its slot has not moved on.
-func (s *Server) slot(key Key) *entity {
-	if index := uint64(key) >> generationBits; index < uint64(len(s.entities)) {
-		if s.generations[index] == key.Generation() {
-			return &s.entities[index]
-		}
-	}
-	return nil
-}
-
-// live returns the entity if it is part of the last tick's world, or nil.
-func (s *Server) live(key Key) *entity {
-	if e := s.slot(key); e != nil && e.flags&isLive != 0 {
-		return e
-	}
-	return nil
-}
-
-// check is Alive with an error.
-func (s *Server) check(key Key) error {
-	if !s.Alive(key) {
-		return fmt.Errorf("%w: %v", ErrNoEntity, key)
-	}
-	return nil
-}
-
-// spawn adds an entity whose state is in its table's scratch.
-func (s *Server) spawn(kind int) (Key, *entity, error) {
-	if s.living == s.cfg.EntityLimit {
-		return 0, nil, fmt.Errorf("%w: %d entities", ErrLimit, s.living)
-	}
-	key, ok := s.slots.Alloc()
-	if !ok {
-		return 0, nil, fmt.Errorf("%w: every key has been used", ErrLimit)
-	}
-	index := key.Index()
-	if int(index) == len(s.entities) {
-		s.entities = append(s.entities, entity{})
-		s.generations = append(s.generations, 0)
-		s.details = append(s.details, detail{})
-		s.positions = append(s.positions, field.Point{})
-	}
-	s.entities[index] = entity{row: s.tables[kind].addRow(), kind: uint8(kind)}
-	s.generations[index] = key.Generation()
-	s.touch(index, 0)
-	s.living++
-	return key, &s.entities[index], nil
-}
 
 // Alive reports whether key names an entity that has not been despawned.
-func (s *Server) Alive(key Key) bool {
-	e := s.slot(key)
-	return e != nil && e.flags != 0 && e.flags&isDoomed == 0
-}
+func (s *Server) Alive(key Key) bool { return s.world.Alive(key) }
+
+// checkChange refuses a change to an entity that is gone, or at the wrong time.
+func (s *Server) checkChange(key Key) error { return cmp.Or(s.checkIdle(), s.world.Check(key)) }
 
 // Despawn destroys an entity. Its key is stale at once, viewers hear of it after
 // the next tick, and its children live on without a parent.
 func (s *Server) Despawn(key Key) error {
-	if err := s.check(key); err != nil {
+	if err := s.checkChange(key); err != nil {
 		return err
 	}
-	s.touch(key.Index(), isDoomed)
-	s.living--
+	s.world.Despawn(key.Index())
 	return nil
+}
+
+// Group is a number that the game gives to a team, a party or a room. Zero is no group.
+type Group uint32
+
+// SetOwner makes owner, or with nil nobody, the one viewer that sees the entity's
+// [Field.OwnerOnly] fields from the next tick on. Owning an entity does not bring
+// it into view.
+func (s *Server) SetOwner(key Key, owner *Viewer) error {
+	if err := s.checkChange(key); err != nil {
+		return err
+	}
+	var id world.ViewerID
+	if owner != nil {
+		if owner.server != s {
+			return ErrNoViewer
+		}
+		id = owner.id
+	}
+	s.world.SetOwner(key.Index(), id)
+	return nil
+}
+
+// SetGroup moves the entity to a group, or with zero to none, from the next tick
+// on. Viewers that [Viewer.Join] the group see its [Field.GroupOnly] fields, and
+// those that [Viewer.SubscribeGroup] see it at any distance.
+func (s *Server) SetGroup(key Key, group Group) error {
+	if err := s.checkChange(key); err != nil {
+		return err
+	}
+	s.world.SetGroup(key.Index(), world.Group(group))
+	return nil
+}
+
+// SetAlwaysRelevant puts the entity in every view, as if by subscription, or
+// stops doing so.
+func (s *Server) SetAlwaysRelevant(key Key, always bool) error {
+	if err := s.checkChange(key); err != nil {
+		return err
+	}
+	s.world.SetAlwaysRelevant(key.Index(), always)
+	return nil
+}
+
+// SetParent attaches child to parent, or with the zero Key detaches it, from the
+// next tick on. A child is in view when its parent is, unless vetoed, and its own position is ignored;
+// a reason to see the child is a reason to see the whole family. It is sent only
+// once the client has acknowledged the parent, so it never arrives first. Add a
+// [Ref] field if the client should know who the parent is.
+func (s *Server) SetParent(child, parent Key) error {
+	if err := s.checkChange(child); err != nil {
+		return err
+	}
+	if err := s.world.Check(parent); parent != 0 && err != nil {
+		return err
+	}
+	return s.world.SetParent(child, parent)
 }

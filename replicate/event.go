@@ -1,11 +1,13 @@
 package replicate
 
 import (
-	"errors"
 	"fmt"
-	"slices"
+	"time"
 
-	"github.com/earshot-go/earshot/wire"
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
 // Delivery says what an event promises.
@@ -25,21 +27,22 @@ const (
 // want more. One with [Ref] fields waits until the client holds those entities;
 // a reference to an entity out of view arrives as the zero Key.
 type Event[T any] struct {
-	layout *layout
-	index  int
+	binding *schema.Binding
+	index   int
 }
 
 // DefineEvent adds a kind of event to the schema.
 func DefineEvent[T any](schema *Schema, name string, delivery Delivery, fields ...Field[T]) *Event[T] {
-	l := defineMessage(schema, name, fields)
-	if delivery != Reliable && delivery != Unreliable {
-		schema.report(l, errors.New("its delivery is neither Reliable nor Unreliable"))
+	b := bindMessage(schema, name, fields)
+	return &Event[T]{b, schema.addEvent(b.Layout, delivery)}
+}
+
+// check refuses a server or replica that was made without the event.
+func (e *Event[T]) check(c *schema.Catalog) error {
+	if !c.HasEvent(e.index, e.binding.Layout) {
+		return errForeign(e.binding.Name)
 	}
-	if slices.ContainsFunc(schema.catalog.events, func(e eventLayout) bool { return e.name == name }) {
-		schema.report(l, errors.New("the name is taken"))
-	}
-	schema.catalog.events = append(schema.catalog.events, eventLayout{l, delivery == Reliable})
-	return &Event[T]{l, len(schema.catalog.events) - 1}
+	return nil
 }
 
 // Audience is who an event is for. The zero Audience is nobody.
@@ -92,31 +95,28 @@ func (e *DeliveryError) Unwrap() error { return e.Err }
 // packet is an [ErrTooLarge] and goes to nobody; one that only some viewers
 // cannot take is a [*DeliveryError].
 func (e *Event[T]) Send(s *Server, to Audience, value T) error {
-	if !s.catalog.hasEvent(e.index, e.layout) {
-		return errForeign(e.layout)
-	}
-	s.state = resized(s.state, e.layout.width)
-	if err := quantize(e.layout, s.state, &value); err != nil {
+	if err := e.check(s.catalog); err != nil {
 		return err
 	}
-	return s.send(e.index, to)
+	state, err := quantize(s, e.binding, &value)
+	if err != nil {
+		return err
+	}
+	m := &s.draft
+	m.Encode(s.catalog, uint8(e.index), state)
+	m.Subject, m.Deadline = to.subject, s.world.Tick()+1+s.cfg.ticks(eventLife)
+	need := codec.MaxFrameBits + m.MaxBits(s.catalog)
+	if need > s.cfg.packetBits() {
+		return s.cfg.checkFits(fmt.Sprintf("this %q", e.binding.Name), need)
+	}
+	return s.send(m, need, to)
 }
 
-// send queues the event whose state is in s.state.
-func (s *Server) send(kind int, to Audience) error {
-	l, m := s.catalog.events[kind], &s.draft
-	var w wire.Writer
-	w.Reset(m.payload[:0])
-	l.writeWhole(&w, s.state, 0)
-	*m = message{kind: uint8(kind), payload: w.Bytes(), payloadBits: w.Len(), refs: m.refs[:0], subject: to.subject, deadline: s.tick + 1 + s.cfg.ticks(eventLife)}
-	for i := range l.refs {
-		m.refs = append(m.refs, l.target(s.state, i))
-	}
-	m.maxBits = 1 + choiceBits(len(s.catalog.events)) + eventIDBits + len(l.refs)*(1+keyBits) + m.payloadBits
-	if maxFrameBits+m.maxBits > s.packetBits() {
-		return fmt.Errorf("%w: this %q may need %d bytes with its headers, and PacketLimit leaves %d", ErrTooLarge, l.name, bytesFor(maxFrameBits+m.maxBits), s.packetBits()/8)
-	}
+// eventLife is how long an unreliable event waits for room.
+const eventLife = time.Second
 
+// send queues a message, which needs a packet of the given size, for an audience.
+func (s *Server) send(m *conn.Message, need codec.Bits, to Audience) error {
 	viewers := s.viewers
 	switch {
 	case to.viewer != nil && to.viewer.server != s:
@@ -124,14 +124,14 @@ func (s *Server) send(kind int, to Audience) error {
 	case to.viewer != nil:
 		viewers = []*Viewer{to.viewer}
 	case to.subject != 0 && !s.Alive(to.subject):
-		return s.check(to.subject)
+		return s.world.Check(to.subject)
 	}
 	var refused *DeliveryError
 	for _, v := range viewers {
 		if !to.includes(v) {
 			continue
 		}
-		if err := v.enqueue(m, l.reliable); err != nil {
+		if err := v.enqueue(m, need); err != nil {
 			if refused == nil {
 				refused = &DeliveryError{Err: err}
 			}
@@ -144,23 +144,31 @@ func (s *Server) send(kind int, to Audience) error {
 	return nil
 }
 
+func (v *Viewer) enqueue(m *conn.Message, need codec.Bits) error {
+	if need > v.maxRoom() {
+		return ErrTooLarge
+	}
+	return v.outbox.Push(m)
+}
+
 func (a Audience) includes(v *Viewer) bool {
-	return v != a.except && (a.all || a.viewer == v || slices.Contains(v.groups, a.group) || a.subject != 0 && v.observes(a.subject))
+	return v != a.except && (a.all || a.viewer == v || v.view.Interest.Joined(world.Group(a.group)) || a.subject != 0 && v.view.Observes(a.subject))
 }
 
 // On sets the function that [Replica.Apply] calls with each event of this kind.
 // Events that arrive while there is none are dropped.
 func (e *Event[T]) On(p *Replica, handle func(event T)) error {
-	if !p.catalog.hasEvent(e.index, e.layout) {
-		return errForeign(e.layout)
+	if err := e.check(p.catalog); err != nil {
+		return err
 	}
-	p.inbox.handlers[e.index] = nil
-	if handle != nil {
-		p.inbox.handlers[e.index] = func(state []uint32) {
-			var value T
-			restore(e.layout, &value, state, shapeAll, nil)
-			handle(value)
-		}
+	if handle == nil {
+		p.core.OnEvent(e.index, nil)
+		return nil
 	}
+	p.core.OnEvent(e.index, func(state []uint32) {
+		var value T
+		schema.Restore(e.binding, &value, state, schema.AllFields, nil)
+		handle(value)
+	})
 	return nil
 }

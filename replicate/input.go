@@ -2,7 +2,9 @@ package replicate
 
 import (
 	"errors"
-	"slices"
+
+	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
 // Input is what a client sends each tick, such as its stick and buttons, as a T.
@@ -12,7 +14,7 @@ import (
 // far enough ahead, by a lead that the server keeps adjusting. The server runs
 // each at most once and in order, and accepts on average hardly more than one a
 // tick, so a client cannot speed itself up.
-type Input[T any] struct{ layout *layout }
+type Input[T any] struct{ binding *schema.Binding }
 
 // Command is an input that is due on the server.
 type Command[T any] struct {
@@ -26,12 +28,20 @@ type Command[T any] struct {
 // DefineInput gives the schema its one kind of input. A [Ref] in it is whatever
 // the client claims: check it with [Viewer.Sees].
 func DefineInput[T any](schema *Schema, name string, fields ...Field[T]) *Input[T] {
-	l := defineMessage(schema, name, fields)
-	if schema.catalog.input != nil {
-		schema.report(l, errors.New("the schema already has an input"))
+	b := bindMessage(schema, name, fields)
+	if schema.catalog.Input != nil {
+		schema.report(name, errors.New("the schema already has an input"))
 	}
-	schema.catalog.input = l
-	return &Input[T]{l}
+	schema.catalog.Input = b.Layout
+	return &Input[T]{b}
+}
+
+// check refuses a server or replica that was made without the input.
+func (in *Input[T]) check(c *schema.Catalog) error {
+	if c.Input != in.binding.Layout {
+		return errForeign(in.binding.Name)
+	}
+	return nil
 }
 
 // Send queues an input for [Replica.AppendAck] and returns its number, counting
@@ -39,16 +49,17 @@ func DefineInput[T any](schema *Schema, name string, fields ...Field[T]) *Input[
 // its clock, an input that follows a silence is stamped too early. It fails with [ErrNotConnected] until a
 // packet has been applied.
 func (in *Input[T]) Send(p *Replica, input T) (seq uint64, err error) {
-	if p.catalog.input != in.layout {
-		return 0, errForeign(in.layout)
-	}
-	if p.seq == 0 {
-		return 0, ErrNotConnected
-	}
-	if err := quantize(in.layout, p.inputs.scratch, &input); err != nil {
+	if err := in.check(p.catalog); err != nil {
 		return 0, err
 	}
-	return p.queueInput(), nil
+	if !p.core.Connected() {
+		return 0, ErrNotConnected
+	}
+	p.input = sliceutil.Resized(p.input, in.binding.Width)
+	if err := schema.Quantize(in.binding, p.input, &input); err != nil {
+		return 0, err
+	}
+	return p.core.SendInput(p.input), nil
 }
 
 // AppendDue appends, in order, the viewer's inputs that are due in the tick that
@@ -56,18 +67,14 @@ func (in *Input[T]) Send(p *Replica, input T) (seq uint64, err error) {
 // the followed entity before that call: the client is told that its state
 // includes them.
 func (in *Input[T]) AppendDue(dst []Command[T], v *Viewer) []Command[T] {
-	if v.server == nil || v.server.catalog.input != in.layout {
+	if v.server == nil || in.check(v.server.catalog) != nil {
 		return dst
 	}
-	q := &v.inputs
-	q.drain(v.server.tick)
-	dst = slices.Grow(dst, len(q.due))
-	for _, c := range q.due {
-		command := Command[T]{Seq: c.seq, Saw: c.saw}
-		restore(in.layout, &command.Input, q.state(c.slot), shapeAll, nil)
+	for _, due := range v.inputs.TakeDue(v.server.world.Tick()) {
+		command := Command[T]{Seq: due.Seq, Saw: instantOf(due.Saw)}
+		schema.Restore(in.binding, &command.Input, due.State, schema.AllFields, nil)
 		dst = append(dst, command)
 	}
-	q.due = q.due[:0]
 	return dst
 }
 
@@ -76,14 +83,12 @@ func (in *Input[T]) AppendDue(dst []Command[T], v *Viewer) []Command[T] {
 // again. It reports false before the first, and after a second without one. Use
 // it beside [Input.AppendDue] or instead of it.
 func (in *Input[T]) Held(v *Viewer) (input T, ok bool) {
-	if v.server == nil || v.server.catalog.input != in.layout {
+	if v.server == nil || in.check(v.server.catalog) != nil {
 		return input, false
 	}
-	q := &v.inputs
-	q.drain(v.server.tick)
-	if q.heldAt == 0 || v.server.tick+1-q.heldAt > v.server.cfg.ticks(holdFor) {
-		return input, false
+	state, ok := v.inputs.Held(v.server.world.Tick())
+	if ok {
+		schema.Restore(in.binding, &input, state, schema.AllFields, nil)
 	}
-	restore(in.layout, &input, q.held, shapeAll, nil)
-	return input, true
+	return input, ok
 }

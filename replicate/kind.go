@@ -1,52 +1,77 @@
 package replicate
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"slices"
+
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
 // Kind is one kind of entity, whose state is a T. It holds no entities itself:
 // each method takes the server, viewer or replica to act on.
 type Kind[T any] struct {
-	layout *layout
-	index  int
+	binding *schema.Binding
+	index   int
 }
 
 // Define adds a kind of entity to the schema. Fields of T that are not listed
 // stay on the server.
 func Define[T any](schema *Schema, name string, fields ...Field[T]) *Kind[T] {
-	l, err := newLayout(name, fields)
-	if slices.ContainsFunc(schema.catalog.kinds, func(other *layout) bool { return other.name == name }) {
-		err = errors.New("the name is taken")
+	b := bind(schema, name, fields)
+	return &Kind[T]{b, schema.addKind(b.Layout)}
+}
+
+// check refuses a server or replica that was made without the kind.
+func (k *Kind[T]) check(c *schema.Catalog) error {
+	if !c.HasKind(k.index, k.binding.Layout) {
+		return errForeign(k.binding.Name)
 	}
-	schema.report(l, err)
-	schema.catalog.kinds = append(schema.catalog.kinds, l)
-	return &Kind[T]{l, len(schema.catalog.kinds) - 1}
+	return nil
+}
+
+// valueStore is the *values of some kind.
+type valueStore interface{ isValueStore() }
+
+// values holds what the game last set for each row of a kind.
+type values[T any] struct{ rows []T }
+
+func (*values[T]) isValueStore() {}
+
+// stored returns the place of an entity's value.
+func (k *Kind[T]) stored(s *Server, e *world.Entity) *T {
+	return &s.values[k.index].(*values[T]).rows[e.Row()]
+}
+
+// find returns the living entity of this kind that key names, or nil.
+func (k *Kind[T]) find(s *Server, key Key) *world.Entity {
+	if e := s.world.Find(key); e != nil && s.catalog.Kinds[e.Kind()] == k.binding.Layout {
+		return e
+	}
+	return nil
 }
 
 // Spawn adds an entity, which viewers can see after the next tick.
 func (k *Kind[T]) Spawn(s *Server, value T) (Key, error) {
-	if !s.catalog.hasKind(k.index, k.layout) {
-		return 0, errForeign(k.layout)
-	}
-	t := s.tables[k.index]
-	if err := quantize(k.layout, t.scratch, &value); err != nil {
+	if err := k.check(s.catalog); err != nil {
 		return 0, err
 	}
-	key, e, err := s.spawn(k.index)
+	state, err := quantize(s, k.binding, &value)
 	if err != nil {
 		return 0, err
 	}
-	if t.values == nil {
-		t.values = new([]T)
+	key, err := s.world.Spawn(uint8(k.index), state)
+	if err != nil {
+		return 0, err
 	}
-	if values := t.values.(*[]T); int(e.row) == len(*values) {
-		*values = append(*values, value)
+	if s.values[k.index] == nil {
+		s.values[k.index] = new(values[T])
+	}
+	if all, row := s.values[k.index].(*values[T]), s.world.Find(key).Row(); int(row) == len(all.rows) {
+		all.rows = append(all.rows, value)
 	} else {
-		(*values)[e.row] = value
+		all.rows[row] = value
 	}
-	copy(t.stateIn(t.staged, e.row), t.scratch)
 	return key, nil
 }
 
@@ -54,64 +79,51 @@ func (k *Kind[T]) Spawn(s *Server, value T) (Key, error) {
 // quantising is sent, so it is fine to set everything every tick. A value that a
 // field cannot hold is an [ErrRange], and leaves the entity as it was.
 func (k *Kind[T]) Set(s *Server, key Key, value T) error {
-	return k.set(s, key, &value, 0)
+	return k.set(s, key, &value, false)
 }
 
 // Teleport is [Kind.Set] for a jump: the entity is neither drawn nor rewound
 // between where it was and where it lands.
 func (k *Kind[T]) Teleport(s *Server, key Key, value T) error {
-	return k.set(s, key, &value, hasJumped)
+	return k.set(s, key, &value, true)
 }
 
-func (k *Kind[T]) set(s *Server, key Key, value *T, flags entityFlags) error {
-	if !k.Has(s, key) {
-		if !s.catalog.hasKind(k.index, k.layout) {
-			return errForeign(k.layout)
-		}
-		return fmt.Errorf("%w: no %s is %v", ErrNoEntity, k.layout.name, key)
+func (k *Kind[T]) set(s *Server, key Key, value *T, jumped bool) error {
+	e := k.find(s, key)
+	if e == nil {
+		return cmp.Or(k.check(s.catalog), fmt.Errorf("%w: no %s is %v", ErrNoEntity, k.binding.Name, key))
 	}
-	t, row := s.tables[k.index], s.entities[key.Index()].row
-	stored := &(*t.values.(*[]T))[row]
-	if flags == 0 && identical(stored, value) {
+	stored := k.stored(s, e)
+	if !jumped && schema.Identical(stored, value) {
 		return nil
 	}
-	if err := quantize(k.layout, t.scratch, value); err != nil {
+	state, err := quantize(s, k.binding, value)
+	if err != nil {
 		return err
 	}
 	*stored = *value
-	if t.stage(row) || flags != 0 {
-		s.touch(key.Index(), flags)
-	}
+	s.world.Stage(key.Index(), state, jumped)
 	return nil
 }
 
 // Has reports whether key names a living entity of this kind on the server.
-func (k *Kind[T]) Has(s *Server, key Key) bool {
-	return s.Alive(key) && s.tables[s.entities[key.Index()].kind].layout == k.layout
-}
+func (k *Kind[T]) Has(s *Server, key Key) bool { return k.find(s, key) != nil }
 
 // Value returns what the game last set for an entity, exactly.
 func (k *Kind[T]) Value(s *Server, key Key) (value T, ok bool) {
-	if !k.Has(s, key) {
-		return value, false
+	if e := k.find(s, key); e != nil {
+		return *k.stored(s, e), true
 	}
-	return (*s.tables[k.index].values.(*[]T))[s.entities[key.Index()].row], true
+	return value, false
 }
 
 // Quantize returns value with every listed field rounded as a client would get
 // it. A step function that ends with it gives the same result on the server and
 // in a [Predictor]. (A rotation whose two largest components all but tie may move
 // by a step when rounded again.) On an error it returns value as it was.
-func (k *Kind[T]) Quantize(value T) (T, error) { return rounded(k.layout, value) }
-
-func rounded[T any](l *layout, value T) (T, error) {
-	var room [64]uint32
-	state := resized(room[:0], l.width)
-	if err := quantize(l, state, &value); err != nil {
-		return value, err
-	}
-	restore(l, &value, state, shapeAll, nil)
-	return value, nil
+func (k *Kind[T]) Quantize(value T) (T, error) {
+	err := schema.Round(k.binding, &value)
+	return value, err
 }
 
 // Blend returns a with its smooth fields moved the fraction t of the way to b,
@@ -120,6 +132,6 @@ func (k *Kind[T]) Blend(a, b T, t float32) T {
 	if t >= 1 {
 		return b
 	}
-	blend(k.layout, &a, &b, t)
+	schema.Blend(k.binding, &a, &b, t)
 	return a
 }

@@ -1,30 +1,32 @@
 package replicate
 
+import (
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/view"
+	"github.com/earshot-go/earshot/replicate/internal/world"
+)
+
 // Limits that no setting can raise.
 const (
 	// MaxEntities is the most entities that a server holds at once.
-	MaxEntities = 1<<indexBits - 1
+	MaxEntities = schema.MaxIndex // 16,777,215
 	// MaxKinds is the most kinds of entity, and the most kinds of event, in a schema.
-	MaxKinds = 256
+	MaxKinds = schema.MaxKinds // 256
 	// MaxFields is the most fields in a kind, an event or an input.
-	MaxFields = 256
+	MaxFields = schema.MaxFields // 256
 	// MaxRefs is the most [Ref] fields in a kind, an event or an input.
-	MaxRefs = 8
+	MaxRefs = schema.MaxRefs // 8
 	// MaxString is the greatest length, in bytes, that a [String] field may allow.
-	MaxString = 1<<15 - 1
+	MaxString = schema.MaxString // 32,767
 	// MaxPacket is the greatest [Config.PacketLimit], in bytes.
-	MaxPacket = 1<<16 - 1
+	MaxPacket = codec.MaxPacket // 65,535
 	// MaxHistory is the greatest [Config.History], in ticks.
-	MaxHistory = 64
+	MaxHistory = schema.MaxHistory // 64
 	// MaxGroups is the most groups that one viewer joins.
-	MaxGroups = 64
+	MaxGroups = view.MaxGroups // 64
 	// MaxSubscriptions is the most entities and groups that one viewer subscribes to.
-	MaxSubscriptions = 4096
+	MaxSubscriptions = world.MaxSubscriptions // 4,096
 	// MaxSummaries is the greatest [CrowdConfig.Summaries].
-	MaxSummaries = 255
-)
-
-const (
-	indexBits      = 24
-	generationBits = 16
+	MaxSummaries = codec.MaxSummaries // 255
 )

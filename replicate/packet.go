@@ -1,5 +1,31 @@
 package replicate
 
+import (
+	"time"
+
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/view"
+	"github.com/earshot-go/earshot/wire"
+)
+
+// outcome says what came of asking for a packet.
+type outcome uint8
+
+const (
+	sentPacket outcome = iota
+	sentProbe
+	alreadyServed
+	nothingNew
+	savingBudget
+	windowFull
+)
+
+func (o outcome) String() string {
+	return [...]string{"packet", "probe", "already served", "nothing new", "saving its budget", "window full"}[o]
+}
+
 // AppendPacket appends this tick's packet for the viewer to dst. It appends
 // nothing, and there is nothing to send, if the viewer has no news, is saving its
 // budget, is waiting for a silent client, or has already been served this tick.
@@ -9,122 +35,156 @@ func (v *Viewer) AppendPacket(dst []byte) ([]byte, error) {
 	if s == nil {
 		return dst, ErrNoViewer
 	}
-	b := s.benches.get()
-	dst = v.serve(dst, b)
-	s.benches.put(b)
-	return dst, nil
+	scratch := s.views.Acquire()
+	defer s.views.Release(scratch)
+	return v.serve(dst, scratch), nil
 }
 
-func (v *Viewer) serve(dst []byte, b *bench) []byte {
-	s := v.server
-	if v.served == s.tick {
+func (v *Viewer) serve(dst []byte, scratch *view.Scratch) []byte {
+	if v.view.Current() {
+		v.outcome = alreadyServed
 		return dst
 	}
-	v.elapsed = 1
-	if v.served != 0 {
-		v.elapsed = uint32(min(s.tick-v.served, maxWait))
-	}
-	v.served = s.tick
-	v.look(b)
-	v.survey(b, !v.crowded)
-	v.lookAtCrowd(b)
-	v.inputs.advance(s.tick)
-	v.outbox.expire(s.tick, &v.stats)
-	v.beginCounts()
-
-	room := v.packetBitsWithin(v.pacer.allowance(s.now, s.cfg.interval()))
-	b.out.Reset(dst)
-	var ok bool
-	if v.stream.open() {
-		ok = v.compose(b, room)
+	s := v.server
+	c := composer{viewer: v, scratch: scratch, tick: s.world.Tick(), now: s.clock.Now()}
+	c.out.Reset(dst)
+	c.gather()
+	if v.stream.CarriesNews() {
+		v.outcome = c.compose()
 	} else {
-		v.postpone(b.updates)
-		ok = v.probe(b, room)
+		v.outcome = c.probe()
 	}
-	if ok {
-		cost := v.cost(b.out.Len())
-		v.pacer.spend(cost, s.now)
-		v.stream.lastSent = s.now
-		v.stats.Packets++
-		v.stats.Bits += uint64(cost)
-		dst = b.out.Bytes()
+	if s.onPacket != nil {
+		s.onPacket(v, scratch)
 	}
-	b.out.Reset(nil)
-	v.dropSpent(b)
-	return dst
+	v.view.Finish(scratch)
+	if v.outcome > sentProbe {
+		return dst
+	}
+	cost := v.cost(codec.Written(&c.out))
+	v.pacer.Spend(cost, c.now)
+	v.packets, v.bits = v.packets+1, v.bits+uint64(cost)
+	return c.out.Bytes()
 }
 
-// cost returns what a packet of so many bits takes from the budget.
-func (v *Viewer) cost(bits int) int64 { return int64(8 * (bytesFor(bits) + v.server.cfg.Overhead)) }
-
-// affords reports whether a packet of so many bits fits, and saves up for it if not.
-func (v *Viewer) affords(bits, room int) bool {
-	if bits > room {
-		v.pacer.saving = v.cost(bits)
-	}
-	return bits <= room
+// composer builds one packet. It alone drives the view, the messages and the
+// pacer, none of which calls another.
+type composer struct {
+	viewer  *Viewer
+	scratch *view.Scratch
+	tick    schema.Tick
+	now     time.Duration
+	room    codec.Bits // the most that the packet may take
+	out     wire.Writer
 }
 
-// compose writes the next packet, in at most room bits, if one is due.
-func (v *Viewer) compose(b *bench, room int) bool {
-	s, st, w := v.server, &v.stream, &b.out
-	messages := v.messageDemand(room)
-	news := len(b.updates) > 0 || messages.first > 0 || v.inputs.hasNews()
-	// While news is in flight, empty packets draw the acknowledgement that reveals its loss.
-	if !news && st.seq > 0 && st.news <= st.base && s.now-st.lastSent < s.cfg.KeepAlive {
-		return false
+// gather brings everything that may have news up to this tick.
+func (c *composer) gather() {
+	v := c.viewer
+	v.view.Update(c.scratch)
+	v.view.Collect(c.scratch, v.path.Loss(), !v.overBudget)
+	v.view.Crowd.Update(&v.view.Interest, c.scratch, (v.maxRoom()-codec.MaxFrameBits)/2)
+	v.inputs.AdvanceTo(c.tick)
+	v.outbox.Expire(c.tick)
+	c.room = v.roomWithin(v.pacer.Accrue(c.now, v.server.cfg.interval()))
+}
+
+// compose writes the next packet, if one is due.
+func (c *composer) compose() outcome {
+	v, batch := c.viewer, &c.scratch.Batch
+	messages := c.measureMessages()
+	news := !batch.Empty() || messages.First > 0 || v.inputs.HasNews()
+	if !news && !v.stream.WantsPacket(c.now, v.server.cfg.KeepAlive) {
+		return nothingNew
 	}
-	v.writeHeader(w, st.seq+1, s.tick)
-	v.inputs.writeStatus(w)
-	frame := w.Len() + tailBits
-	total := measure(b.updates)
-	runs := !v.crowded
-	if v.crowded = frame+total.bits()+messages.total > room; v.crowded {
-		if runs {
-			v.survey(b, false)
-			total = measure(b.updates)
+	header := v.stream.Header(c.tick)
+	header.Write(&c.out)
+	v.inputs.Status().Write(&c.out)
+
+	frame, hadRuns := codec.Written(&c.out)+codec.TailBits, !v.overBudget
+	v.overBudget = frame+batch.Bits()+messages.Total > c.room
+	if v.overBudget {
+		if hadRuns {
+			v.view.Collect(c.scratch, v.path.Loss(), false)
 		}
-		var ok bool
-		if total, ok = v.choose(b, total, frame, room, messages); !ok {
-			v.postpone(b.updates)
-			return false
+		first := v.turns.claim(c.rank(), messages.First, frame+codec.ShortListBits, v.maxRoom())
+		if first.size > c.room {
+			v.view.Postpone(c.scratch)
+			return c.saveFor(first.size)
 		}
+		v.view.Keep(c.scratch, c.room-frame-first.reserve(messages.Total, frame, c.room), first.updates)
 	}
-	v.writeUpdates(b, total)
-	w.Bool(b.synced)
-	news = v.writeMessages(w, room) || news
-	if v.crowded {
-		v.takeTurns()
+
+	batch.Write(&c.out)
+	v.view.Sent(c.scratch) // so that events may name what it has brought
+	anyMessage := c.sendMessages()
+	if v.overBudget {
+		v.turns.pass()
 	}
-	v.inputs.sent(st.seq + 1)
-	st.sent(s.tick, s.now, news)
-	if st.reliable {
+	v.inputs.Sent(v.stream.Next())
+	v.stream.Sent(c.tick, c.now, news || anyMessage)
+	if v.stream.Reliable() {
 		v.settle()
 	}
-	return true
+	return sentPacket
+}
+
+func (c *composer) rank() (top candidates) {
+	top.followed, top.best = c.viewer.view.Rank(c.scratch)
+	return top
+}
+
+func (c *composer) saveFor(size codec.Bits) outcome {
+	c.viewer.pacer.SaveFor(c.viewer.cost(size))
+	return savingBudget
 }
 
 // probe writes the empty packet that fills the window, or repeats it bit for bit.
-func (v *Viewer) probe(b *bench, room int) bool {
-	s, st, w := v.server, &v.stream, &b.out
-	// A client that is answering must get its places in the window back for news.
-	if st.reliable || s.now-st.lastSent < probeEvery || s.tick-st.progressed <= s.cfg.ticks(probeEvery) {
-		return false
+func (c *composer) probe() outcome {
+	v := c.viewer
+	v.view.Postpone(c.scratch)
+	if !v.stream.WantsProbe(c.tick, c.now) {
+		return windowFull
 	}
-	if st.probing() {
-		v.writeHeader(w, st.seq, st.tickAt(0))
-	} else {
-		v.writeHeader(w, st.seq+1, s.tick)
+	header := v.stream.Header(c.tick)
+	header.Write(&c.out)
+	codec.WriteEmpty(&c.out)
+	if size := codec.Written(&c.out); size > c.room {
+		return c.saveFor(size)
 	}
-	w.Bool(false) // no input status
-	w.Golomb(0, countOrder)
-	w.Golomb(0, 0)
-	w.Bits(0, tailBits)
-	if !v.affords(w.Len(), room) {
-		return false
+	v.stream.Sent(c.tick, c.now, false)
+	return sentProbe
+}
+
+// measureMessages measures the events and crowd that are ready, up to a packetful.
+func (c *composer) measureMessages() (d conn.Demand) {
+	v := c.viewer
+	for _, from := range v.turns.sources() {
+		if from != crowdSource {
+			v.outbox.Measure(&d, conn.Queue(from), c.room, &v.view)
+		} else if v.view.Crowd.Delivery.Due() {
+			d.Add(v.view.Crowd.Bits())
+		}
 	}
-	if !st.probing() {
-		st.sent(s.tick, s.now, false)
+	return d
+}
+
+// sendMessages ends the packet with the events and crowd that fit, and reports
+// whether there were any.
+func (c *composer) sendMessages() bool {
+	v, w := c.viewer, &c.out
+	crowd, withCrowd := &v.view.Crowd, false
+	start, limit := codec.Written(w), c.room-codec.EndBits
+	for _, from := range v.turns.sources() {
+		if from != crowdSource {
+			v.outbox.Send(w, v.stream.Next(), conn.Queue(from), limit, &v.view)
+		} else if crowd.Delivery.Due() && codec.Written(w)+crowd.Bits() <= limit {
+			withCrowd, limit = true, limit-crowd.Bits()
+			crowd.Delivery.Sent(v.stream.Next())
+		}
 	}
-	return true
+	withEvents := codec.Written(w) > start
+	codec.EndEvents(w)
+	codec.WriteCrowd(w, withCrowd, crowd.Summaries())
+	return withEvents || withCrowd
 }

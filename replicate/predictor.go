@@ -3,16 +3,18 @@ package replicate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/earshot-go/earshot/clientutils"
+	"github.com/earshot-go/earshot/replicate/internal/replica"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
 // PredictorConfig configures a [Predictor].
 type PredictorConfig[T, I any] struct {
 	// Step applies one input to the entity. It must be the rule that the server
-	// runs for each [Command]. If both end it with [Kind.Quantize], they agree exactly.
+	// runs for each [Command]. They agree exactly if both end it with [Kind.Quantize],
+	// and round each product, as in float32(v*dt), which arm64 would otherwise fuse.
 	Step func(state *T, input I)
 	// Smoothing is the time over which a correction is eased out. Zero snaps.
 	Smoothing time.Duration
@@ -40,25 +42,17 @@ type Predictor[T, I any] struct {
 	previous T       // before the last input
 	alpha    float32 // as last drawn
 	key      Key
-	tick     uint64 // of the last state taken
+	tick     schema.Tick // of the last state taken
 	states   [2][]uint32
 	stats    PredictorStats
 }
 
-// predictorHooks is how a replica drives its Predictor.
-type predictorHooks interface {
-	reconcile(t *track, run uint64)
-	advance(dt time.Duration)
-}
-
 // NewPredictor returns the replica's predictor, in place of any earlier one.
 func NewPredictor[T, I any](p *Replica, kind *Kind[T], input *Input[I], cfg PredictorConfig[T, I]) (*Predictor[T, I], error) {
-	switch {
-	case !p.catalog.hasKind(kind.index, kind.layout):
-		return nil, errForeign(kind.layout)
-	case p.catalog.input != input.layout:
-		return nil, errForeign(input.layout)
-	case cfg.Step == nil:
+	if err := cmp.Or(kind.check(p.catalog), input.check(p.catalog)); err != nil {
+		return nil, err
+	}
+	if cfg.Step == nil {
 		return nil, fmt.Errorf("%w: Step is nil", ErrConfig)
 	}
 	if err := cmp.Or(atLeast("Smoothing", cfg.Smoothing, 0), atLeast("MaxInputs", cfg.MaxInputs, 0)); err != nil {
@@ -71,8 +65,9 @@ func NewPredictor[T, I any](p *Replica, kind *Kind[T], input *Input[I], cfg Pred
 		cfg.Step(state, input)
 	})
 	d.smoother = clientutils.NewErrorSmoother(clientutils.Smoothing{Duration: cfg.Smoothing}, d.towards)
-	d.states = [2][]uint32{make([]uint32, kind.layout.width), make([]uint32, kind.layout.width)}
-	p.predictor = d
+	d.states = [2][]uint32{make([]uint32, kind.binding.Width), make([]uint32, kind.binding.Width)}
+	p.onAdvance = d.smoother.Advance
+	p.core.OnSynced(d.reconcile)
 	return d, nil
 }
 
@@ -81,7 +76,7 @@ func (d *Predictor[T, I]) Send(input I) (seq uint64, err error) {
 	if seq, err = d.input.Send(d.replica, input); err != nil {
 		return 0, err
 	}
-	restore(d.input.layout, &input, d.replica.inputs.scratch, shapeAll, nil)
+	schema.Restore(d.input.binding, &input, d.replica.input, schema.AllFields, nil)
 	d.entity.Apply(seq, input)
 	return seq, nil
 }
@@ -89,7 +84,7 @@ func (d *Predictor[T, I]) Send(input I) (seq uint64, err error) {
 // Logical returns the predicted state, for game rules. It reports false while
 // the viewer follows no entity of the predictor's kind.
 func (d *Predictor[T, I]) Logical() (value T, ok bool) {
-	if d.key == 0 || d.key != d.replica.followed {
+	if d.key == 0 || d.key != d.replica.core.Followed() {
 		return value, false
 	}
 	return d.entity.Logical(), true
@@ -117,7 +112,7 @@ func (d *Predictor[T, I]) drawn() T {
 // towards blends from the live side, so that fields that do not blend are up to date.
 func (d *Predictor[T, I]) towards(past, live T, t float32) T {
 	if t < 1 {
-		blend(d.kind.layout, &live, &past, 1-max(t, 0))
+		schema.Blend(d.kind.binding, &live, &past, 1-max(t, 0))
 	}
 	return live
 }
@@ -129,20 +124,19 @@ func (d *Predictor[T, I]) Stats() PredictorStats {
 	return stats
 }
 
-func (d *Predictor[T, I]) advance(dt time.Duration) { d.smoother.Advance(dt) }
-
-func (d *Predictor[T, I]) reconcile(t *track, run uint64) {
-	if !d.kind.owns(d.replica, t) {
+func (d *Predictor[T, I]) reconcile(t *replica.Track, run uint64) {
+	if !d.kind.owns(t) {
 		return
 	}
 	before, seen := d.entity.Logical(), d.drawn()
-	if d.entity.Reconcile(d.kind.newest(t), run) != clientutils.Accepted {
+	verdict := d.entity.Reconcile(d.kind.newest(t), run)
+	if verdict != clientutils.Accepted {
 		return
 	}
-	last := t.at(t.count - 1)
-	fresh := t.key != d.key || t.entered == d.replica.seq
-	jumped := last.timing.jump != 0 && last.tick > d.tick && uint64(last.timing.jump) <= last.tick-d.tick
-	d.key, d.tick = t.key, last.tick
+	last := t.Newest()
+	fresh := t.Key() != d.key || t.Entered() == d.replica.core.Newest().Seq
+	jumped := last.Tick > d.tick && last.Timing.JumpedWithin(last.Tick-d.tick)
+	d.key, d.tick = t.Key(), last.Tick
 	d.stats.Reconciled++
 	if fresh || jumped {
 		d.smoother.Reset()
@@ -159,9 +153,7 @@ func (d *Predictor[T, I]) reconcile(t *track, run uint64) {
 
 // agree reports whether two states' smooth fields are within a step of each other.
 func (d *Predictor[T, I]) agree(a, b T) bool {
-	l, x, y := d.kind.layout, d.states[0], d.states[1]
-	if quantize(l, x, &a) != nil || quantize(l, y, &b) != nil {
-		return false
-	}
-	return !slices.ContainsFunc(l.lanes, func(n lane) bool { return n.smooth && n.residual(x[n.word], y[n.word]) > 2 })
+	binding, x, y := d.kind.binding, d.states[0], d.states[1]
+	err := cmp.Or(schema.Quantize(binding, x, &a), schema.Quantize(binding, y, &b))
+	return err == nil && binding.Close(x, y)
 }

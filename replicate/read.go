@@ -1,10 +1,15 @@
 package replicate
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/earshot-go/earshot/replicate/internal/replica"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+)
 
 // Get returns an entity's newest state on a replica.
 func (k *Kind[T]) Get(p *Replica, key Key) (value T, ok bool) {
-	if t := p.held(key); t != nil && k.owns(p, t) {
+	if t := p.held(key); t != nil && k.owns(t) {
 		return k.newest(t), true
 	}
 	return value, false
@@ -14,8 +19,8 @@ func (k *Kind[T]) Get(p *Replica, key Key) (value T, ok bool) {
 // order of key. Do not apply a packet meanwhile.
 func (k *Kind[T]) All(p *Replica) iter.Seq2[Key, T] {
 	return func(yield func(Key, T) bool) {
-		for _, e := range p.tracks {
-			if e.track.entered != 0 && k.owns(p, e.track) && !yield(e.key, k.newest(e.track)) {
+		for _, e := range p.core.Tracks() {
+			if e.Track.Held() && k.owns(e.Track) && !yield(e.Key, k.newest(e.Track)) {
 				return
 			}
 		}
@@ -28,7 +33,7 @@ func (k *Kind[T]) All(p *Replica) iter.Seq2[Key, T] {
 // drawn moving early, one that was teleported does not slide, and nothing is
 // extrapolated.
 func (k *Kind[T]) At(p *Replica, key Key, at Instant) (value T, ok bool) {
-	if t := p.track(key); t != nil {
+	if t := p.core.Track(key); t != nil {
 		return k.drawn(p, t, at)
 	}
 	return value, false
@@ -39,33 +44,33 @@ func (k *Kind[T]) At(p *Replica, key Key, at Instant) (value T, ok bool) {
 func (k *Kind[T]) Drawn(p *Replica) iter.Seq2[Key, T] {
 	return func(yield func(Key, T) bool) {
 		at := p.Instant()
-		for _, e := range p.tracks {
-			if value, ok := k.drawn(p, e.track, at); ok && !yield(e.key, value) {
+		for _, e := range p.core.Tracks() {
+			if value, ok := k.drawn(p, e.Track, at); ok && !yield(e.Key, value) {
 				return
 			}
 		}
 	}
 }
 
-func (k *Kind[T]) drawn(p *Replica, t *track, at Instant) (value T, ok bool) {
-	if !k.owns(p, t) {
+func (k *Kind[T]) drawn(p *Replica, t *replica.Track, at Instant) (value T, ok bool) {
+	if !k.owns(t) {
 		return value, false
 	}
 	if at.Packet == 0 {
-		at.Packet = p.seq
+		at.Packet = uint64(p.core.Newest().Seq)
 	}
-	from, to, progress, ok := t.poses(at)
+	tween, ok := t.Tween(at.coded())
 	if ok {
-		draw(k.layout, &value, from, to, progress, t.texts)
+		schema.Draw(k.binding, &value, tween, t.Texts())
 	}
 	return value, ok
 }
 
-func (k *Kind[T]) owns(p *Replica, t *track) bool { return p.catalog.kinds[t.kind] == k.layout }
+func (k *Kind[T]) owns(t *replica.Track) bool { return t.Layout() == k.binding.Layout }
 
-func (k *Kind[T]) newest(t *track) (value T) {
-	last := t.pose(t.count - 1)
-	restore(k.layout, &value, last.state, last.shape, t.texts)
+func (k *Kind[T]) newest(t *replica.Track) (value T) {
+	last := t.NewestPose()
+	schema.Restore(k.binding, &value, last.State, last.Shape, t.Texts())
 	return value
 }
 
@@ -81,19 +86,19 @@ type Handlers[T any] struct {
 
 // On sets a replica's handlers for this kind, in place of any earlier ones.
 func (k *Kind[T]) On(p *Replica, h Handlers[T]) error {
-	if !p.catalog.hasKind(k.index, k.layout) {
-		return errForeign(k.layout)
+	if err := k.check(p.catalog); err != nil {
+		return err
 	}
-	var w watcher
+	var w replica.Handlers
 	if h.Enter != nil {
-		w.enter = func(t *track) { h.Enter(t.key, k.newest(t)) }
+		w.Enter = func(t *replica.Track) { h.Enter(t.Key(), k.newest(t)) }
 	}
 	if h.Change != nil {
-		w.change = func(t *track) { h.Change(t.key, k.newest(t)) }
+		w.Change = func(t *replica.Track) { h.Change(t.Key(), k.newest(t)) }
 	}
 	if h.Leave != nil {
-		w.leave = func(t *track, why Departure) { h.Leave(t.key, k.newest(t), why) }
+		w.Leave = func(t *replica.Track, why replica.Departure) { h.Leave(t.Key(), k.newest(t), Departure(why)) }
 	}
-	p.watchers[k.index] = w
+	p.core.OnKind(k.index, w)
 	return nil
 }

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/earshot-go/earshot/delta"
+	"github.com/earshot-go/earshot/replicate/internal/replica"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/subscription"
 )
 
@@ -24,41 +25,13 @@ type ReplicaConfig struct {
 
 // Replica is a client's copy of what its viewer sees. It is for one goroutine.
 type Replica struct {
-	cfg     ReplicaConfig
-	catalog *catalog
+	core    replica.Replica
+	catalog *schema.Catalog
+	bounds  schema.Bounds
 
-	greeting
-	seq, base, tick uint64 // of the newest packet applied
-	applied         delta.AckWindow
-	ticks           [window]uint64
-
-	tracks   []trackEntry // in order of key
-	spare    [][]*track   // by kind
-	departed int          // tracks that linger
-	followed Key
-	crowds   []Crowd
-
-	watchers  []watcher // by kind
-	inbox     inbox
-	inputs    inputSender
-	clock     clock
-	predictor predictorHooks
-	staging   staging
-	applying  bool
-	stats     ReplicaStats
-}
-
-type trackEntry struct {
-	key   Key
-	track *track
-}
-
-func entryKey(e *trackEntry) Key { return e.key }
-
-// watcher holds the game's functions for one kind.
-type watcher struct {
-	enter, change func(*track)
-	leave         func(*track, Departure)
+	onAdvance func(dt time.Duration) // the predictor's, or nil
+	input     []uint32               // the last one sent, quantised
+	crowds    []Crowd
 }
 
 // ReplicaStats counts what a replica has applied since it was made.
@@ -114,53 +87,57 @@ func NewReplica(schema *Schema, cfg ReplicaConfig) (*Replica, error) {
 	if err := cmp.Or(atLeast("EntityLimit", cfg.EntityLimit, 1), atLeast("RenderDelay", cfg.RenderDelay, 0)); err != nil {
 		return nil, err
 	}
-	p := &Replica{cfg: cfg, catalog: c, spare: make([][]*track, len(c.kinds)), watchers: make([]watcher, len(c.kinds))}
-	p.inbox.handlers = make([]func([]uint32), len(c.events))
-	if c.input != nil {
-		p.inputs.scratch, p.inputs.states = make([]uint32, c.input.width), make([]uint32, maxRepeats*c.input.width)
-	}
-	return p, nil
+	core := replica.New(c, replica.Config{EntityLimit: cfg.EntityLimit, RenderDelay: cfg.RenderDelay})
+	return &Replica{core: core, catalog: c, bounds: c.Bounds()}, nil
 }
 
 // Reset empties the replica for a connection to another server, or to one that
 // has restarted. Every entity leaves as [Disconnected]; handlers stay. Called from
 // a handler, it does nothing.
-func (p *Replica) Reset() {
-	if !p.applying {
-		p.applying = true
-		defer func() { p.applying = false }()
-		p.reset()
+func (p *Replica) Reset() { p.core.Reset() }
+
+// Apply takes a packet from [Viewer.AppendPacket], whole or not at all, and keeps
+// no reference to it. [ErrStale] is routine: a packet that was overtaken is
+// refused, and whatever it carried that still matters is sent again.
+//
+// Once every state in the packet is in place it calls the handlers: for entities
+// that entered or changed, then for events, then for entities that left. They may
+// read the replica and send inputs, but not apply a packet.
+func (p *Replica) Apply(packet []byte) error { return p.core.Apply(packet) }
+
+// AppendAck appends the client's packet for the server to dst: what it has
+// applied, and its latest inputs. Send one every tick. Before the first packet
+// has been applied there is nothing to say, and it appends nothing.
+func (p *Replica) AppendAck(dst []byte) []byte { return p.core.AppendAck(dst) }
+
+// Advance moves the replica's clock on by one frame, and fixes the [Instant] to
+// draw. Call it once a frame, after applying that frame's packets. A client that
+// never calls it draws the newest states, without interpolation.
+func (p *Replica) Advance(dt time.Duration) {
+	if p.onAdvance != nil {
+		p.onAdvance(dt)
 	}
+	p.core.Advance(dt)
 }
 
-func (p *Replica) reset() {
-	for _, e := range p.tracks {
-		if e.track.entered != 0 {
-			p.leave(e.track, Disconnected)
-		}
-	}
-	for _, e := range p.tracks {
-		p.release(e.track)
-	}
-	p.tracks, p.departed, p.crowds = p.tracks[:0], 0, p.crowds[:0]
-	p.seq, p.base, p.tick = 0, 0, 0
-	p.applied.Reset()
-	p.inbox.reset()
-	p.inputs.reset()
-	p.clock = clock{}
-}
+// Instant returns the moment that [Kind.Drawn] shows. Inputs carry it to the
+// server, as [Command.Saw].
+func (p *Replica) Instant() Instant { return instantOf(p.core.Instant()) }
 
 // Tick returns the server's tick in the newest packet applied, or 0 before the first.
-func (p *Replica) Tick() uint64 { return p.tick }
+func (p *Replica) Tick() uint64 { return uint64(p.core.Newest().Tick) }
 
 // TickInterval returns the time between the server's ticks, or 0 before the first packet.
-func (p *Replica) TickInterval() time.Duration { return p.interval }
+func (p *Replica) TickInterval() time.Duration { return p.core.Newest().Interval }
 
 // Len returns how many entities the replica holds.
-func (p *Replica) Len() int { return int(p.stats.Entered - p.stats.Left) }
+func (p *Replica) Len() int {
+	stats := p.core.Stats()
+	return int(stats.Entered - stats.Left)
+}
 
 // Followed returns the entity that the viewer follows, once it has arrived.
-func (p *Replica) Followed() (Key, bool) { return p.followed, p.followed != 0 }
+func (p *Replica) Followed() (Key, bool) { return p.core.Followed(), p.core.Followed() != 0 }
 
 // Sighting describes an entity, or reports that the replica does not hold it.
 func (p *Replica) Sighting(key Key) (Sighting, bool) {
@@ -168,58 +145,19 @@ func (p *Replica) Sighting(key Key) (Sighting, bool) {
 	if t == nil {
 		return Sighting{}, false
 	}
-	s := t.at(t.count - 1)
-	return Sighting{s.shape.reason(), s.shape.has(shapeOwner), s.shape.has(shapeGroup), s.tick}, true
+	s := t.Newest()
+	return Sighting{s.Shape.Reason(), s.Shape.Has(schema.Owner), s.Shape.Has(schema.Group), uint64(s.Tick)}, true
 }
 
 // Stats counts what the replica has applied.
 func (p *Replica) Stats() ReplicaStats {
-	stats := p.stats
-	stats.Entities = p.Len()
-	if p.clock.render != nil {
-		stats.RenderDelay = p.clock.render.Delay()
-	}
-	return stats
+	s := p.core.Stats()
+	return ReplicaStats{Packets: s.Packets, Bits: s.Bits, Updates: s.Updates, Entered: s.Entered, Left: s.Left, Entities: p.Len(), RenderDelay: p.core.RenderDelay()}
 }
 
-func (p *Replica) track(key Key) *track {
-	if i, found := search(p.tracks, key, entryKey); found {
-		return p.tracks[i].track
-	}
-	return nil
-}
-
-func (p *Replica) held(key Key) *track {
-	if t := p.track(key); t != nil && t.entered != 0 {
+func (p *Replica) held(key Key) *replica.Track {
+	if t := p.core.Track(key); t != nil && t.Held() {
 		return t
 	}
 	return nil
-}
-
-func (p *Replica) newTrack(key Key, kind uint8) *track {
-	var t *track
-	if spare := p.spare[kind]; len(spare) > 0 {
-		t, p.spare[kind] = spare[len(spare)-1], spare[:len(spare)-1]
-	} else {
-		l := p.catalog.kinds[kind]
-		t = &track{kind: kind, width: l.width, texts: make([]string, len(l.texts))}
-		t.samples, t.states = new([maxSamples]sample), make([]uint32, maxSamples*l.width)
-	}
-	t.key, t.count = key, 0
-	return t
-}
-
-func (p *Replica) release(t *track) { p.spare[t.kind] = append(p.spare[t.kind], t) }
-
-// leave ends an entity's stay. Its last state is still its newest sample.
-func (p *Replica) leave(t *track, why Departure) {
-	t.entered = 0
-	p.departed++
-	p.stats.Left++
-	if p.followed == t.key {
-		p.followed = 0
-	}
-	if leave := p.watchers[t.kind].leave; leave != nil {
-		leave(t, why)
-	}
 }

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// crew is what Server.Serve keeps between ticks.
-type crew struct {
+// workerPool is what Server.Serve keeps between ticks.
+type workerPool struct {
 	order   []placedViewer // neighbours together, so that what they share stays in cache; empty when out of date
 	sending []*Viewer
 	next    atomic.Int32
@@ -17,6 +17,9 @@ type crew struct {
 	done    sync.WaitGroup
 	work    func()
 }
+
+// reorder must follow any change to the list of viewers.
+func (p *workerPool) reorder() { p.order = p.order[:0] }
 
 type placedViewer struct {
 	cell   uint64
@@ -35,28 +38,28 @@ const reorderEvery = 16
 // has a packet. The bytes are those of [Viewer.AppendPacket] however many workers
 // there are, and are valid until the next Serve.
 func (s *Server) Serve(workers int, send func(viewer *Viewer, packet []byte)) {
-	c := &s.crew
+	p := &s.workers
 	if workers <= 0 {
 		workers = runtime.GOMAXPROCS(0)
 	}
 	workers = max(1, min(workers, len(s.viewers)))
-	if len(c.order) == 0 || s.tick%reorderEvery == 0 {
+	if len(p.order) == 0 || s.world.Tick()%reorderEvery == 0 {
 		s.orderViewers()
 	}
-	if c.work == nil {
-		c.work = s.work
+	if p.work == nil {
+		p.work = s.work
 	}
-	c.batch = max(1, len(c.order)/(16*workers))
-	c.next.Store(0)
-	c.done.Add(workers)
+	p.batch = max(1, len(p.order)/(16*workers))
+	p.next.Store(0)
+	p.done.Add(workers)
 	for range workers - 1 {
-		go c.work()
+		go p.work()
 	}
 	s.work()
-	c.done.Wait()
+	p.done.Wait()
 
-	c.sending = append(c.sending[:0], s.viewers...) // send may close viewers
-	for _, v := range c.sending {
+	p.sending = append(p.sending[:0], s.viewers...) // send may close viewers
+	for _, v := range p.sending {
 		if len(v.packet) > 0 {
 			send(v, v.packet)
 		}
@@ -64,27 +67,27 @@ func (s *Server) Serve(workers int, send func(viewer *Viewer, packet []byte)) {
 }
 
 func (s *Server) orderViewers() {
-	c := &s.crew
-	c.order = c.order[:0]
+	p := &s.workers
+	p.order = p.order[:0]
 	for _, v := range s.viewers {
-		c.order = append(c.order, placedViewer{s.grid.Quantizer().Key(v.eye.X, v.eye.Z), v})
+		p.order = append(p.order, placedViewer{s.world.Cell(v.view.Interest.Eye()), v})
 	}
-	slices.SortFunc(c.order, func(a, b placedViewer) int { return cmp.Compare(a.cell, b.cell) })
+	slices.SortFunc(p.order, func(a, b placedViewer) int { return cmp.Compare(a.cell, b.cell) })
 }
 
 func (s *Server) work() {
-	c := &s.crew
-	defer c.done.Done()
-	b := s.benches.get()
+	p := &s.workers
+	defer p.done.Done()
+	scratch := s.views.Acquire()
+	defer s.views.Release(scratch)
 	for {
-		from := int(c.next.Add(int32(c.batch))) - c.batch
-		if from >= len(c.order) {
+		from := int(p.next.Add(int32(p.batch))) - p.batch
+		if from >= len(p.order) {
 			break
 		}
-		for _, placed := range c.order[from:min(from+c.batch, len(c.order))] {
+		for _, placed := range p.order[from:min(from+p.batch, len(p.order))] {
 			v := placed.viewer
-			v.packet = v.serve(slices.Grow(v.packet[:0], min(s.cfg.PacketLimit, usualPacket)), b)
+			v.packet = v.serve(slices.Grow(v.packet[:0], min(s.cfg.PacketLimit, usualPacket)), scratch)
 		}
 	}
-	s.benches.put(b)
 }

@@ -1,14 +1,16 @@
 package replicate
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
-	"github.com/earshot-go/earshot/delta"
-	"github.com/earshot-go/earshot/field"
-	"github.com/earshot-go/earshot/relevance"
-	"github.com/earshot-go/earshot/rest"
-	"github.com/earshot-go/earshot/subscription"
+	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/view"
+	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
 // Server holds the world and its viewers. Each tick, the game changes entities,
@@ -18,43 +20,25 @@ import (
 // one at a time for each viewer, beside calls that only read entities. Any other
 // call needs the server to itself.
 type Server struct {
-	cfg       Config
-	catalog   *catalog
-	hasHeight bool
-	minRoom   int // bits that a packet must be allowed, to carry any one entity
+	cfg      Config
+	catalog  *schema.Catalog
+	checksum uint32
+	minRoom  codec.Bits // that a packet must be allowed, to carry any one entity
+	inputs   conn.InputConfig
 
-	tick  uint64
-	now   time.Duration // since the first tick
-	clock time.Duration // the same moment, as the game gave it
+	world  *world.World
+	values []valueStore // by kind; made on first use
+	views  *view.Shared
+	clock  conn.Clock
 
-	slots       *delta.Allocator
-	tables      []*table
-	entities    []entity      // by index
-	details     []detail      // by index
-	positions   []field.Point // by index
-	generations []uint16      // by index
-	touched     []uint32      // entities that the next tick must commit
-	always      []uint32
-	living      int
-	children    int
-	changed     int
+	viewers  []*Viewer // in the order they were added
+	lastID   world.ViewerID
+	epoch    uint32 // of the next stream
+	workers  workerPool
+	onPacket func(*Viewer, *view.Scratch) // for tests that look into decisions; or nil
 
-	grid  *relevance.Grid
-	stale bool // the grid no longer matches the entities
-	rest  *rest.Detector
-	links *subscription.Graph[link]
-	crowd crowd
-
-	viewers []*Viewer
-	epoch   uint32
-	serial  uint64 // viewers ever added
-	sheets  sheets
-	slow    bool // take no short cuts, for tests that compare the bytes
-	benches benchPool
-	crew    crew
-	draft   message  // the event being sent
-	state   []uint32 // and its content
-	unused  []link
+	state []uint32     // whatever the game has just handed over, quantised
+	draft conn.Message // the event being sent
 }
 
 // ServerStats describes the last tick.
@@ -75,45 +59,66 @@ func NewServer(schema *Schema, cfg Config) (*Server, error) {
 	if cfg, err = cfg.withDefaults(); err != nil {
 		return nil, err
 	}
-	s := &Server{
-		cfg:         cfg,
-		catalog:     c,
-		hasHeight:   c.hasHeight(),
-		minRoom:     maxFrameBits,
-		slots:       delta.NewAllocator(delta.AllocatorConfig{MaxSlots: MaxEntities + 1}),
-		entities:    make([]entity, 1),
-		generations: make([]uint16, 1),
-		details:     make([]detail, 1),
-		positions:   make([]field.Point, 1),
-		grid:        relevance.NewGrid(relevance.NewQuantizer(0, 0, cfg.Radius*2/3)),
-		rest:        rest.New(cfg.RestTicks),
-		links:       subscription.New[link](subscription.Config{}),
-		epoch:       cfg.FirstEpoch,
-	}
-	s.slots.Alloc() // the zero Key names nothing
-	if s.packetBits() < maxFrameBits {
-		return nil, fmt.Errorf("%w: a header may need %d bytes, and PacketLimit leaves %d", ErrTooLarge, bytesFor(maxFrameBits), s.packetBits()/8)
-	}
-	for _, l := range c.kinds {
-		need := maxFrameBits + c.maxRecordBits(l)
-		if need > s.packetBits() {
-			return nil, fmt.Errorf("%w: a %q may need %d bytes with its headers, and PacketLimit leaves %d", ErrTooLarge, l.name, bytesFor(need), s.packetBits()/8)
-		}
-		s.minRoom = max(s.minRoom, need)
-		s.tables = append(s.tables, newTable(c, l, cfg.History))
-	}
-	if l := c.input; l != nil && maxAckBits+maxInputBits(l) > s.packetBits() {
-		return nil, fmt.Errorf("%w: an input may need %d bytes with its headers, and PacketLimit leaves %d", ErrTooLarge, bytesFor(maxAckBits+maxInputBits(l)), s.packetBits()/8)
-	}
-	return s, nil
+	return newServer(c, cfg)
 }
 
-func bytesFor(bits int) int { return (bits + 7) / 8 }
+func newServer(c *schema.Catalog, cfg Config) (*Server, error) {
+	minRoom, err := checkSizes(c, &cfg)
+	if err != nil {
+		return nil, err
+	}
+	w := world.New(c, world.Config{History: cfg.History, EntityLimit: cfg.EntityLimit, CellSize: cfg.Radius * 2 / 3, RestTicks: cfg.RestTicks})
+	crowd := view.CrowdConfig{Include: cfg.Crowd.Include, Theta: cfg.Crowd.Theta, Every: cfg.ticks(cfg.Crowd.Every), Summaries: cfg.Crowd.Summaries, Vetoed: cfg.Veto != nil}
+	return &Server{
+		cfg: cfg, catalog: c, checksum: codec.Checksum(c), minRoom: minRoom, epoch: cfg.FirstEpoch,
+		inputs: conn.InputConfig{Layout: c.Input, Interval: cfg.interval(), Late: cfg.ticks(cfg.InputLate), Early: cfg.ticks(cfg.InputEarly)},
+		world:  w, values: make([]valueStore, len(c.Kinds)), views: view.NewShared(w, c, schema.Tick(cfg.History), crowd),
+	}, nil
+}
 
-// packetBits returns the size of the largest packet, without the transport's part.
-func (s *Server) packetBits() int { return 8 * (s.cfg.PacketLimit - s.cfg.Overhead) }
+// checkSizes returns the size of a packet that can carry any one entity.
+func checkSizes(c *schema.Catalog, cfg *Config) (codec.Bits, error) {
+	largest, err := codec.MaxFrameBits, cfg.checkFits("an empty packet", codec.MaxFrameBits)
+	for _, l := range c.Kinds {
+		need := codec.MaxFrameBits + codec.MaxUpdateBits(c, l)
+		largest, err = max(largest, need), cmp.Or(err, cfg.checkFits(fmt.Sprintf("a %q", l.Name), need))
+	}
+	if c.Input != nil {
+		err = cmp.Or(err, cfg.checkFits("an input", codec.MaxAckBits(c.Input)))
+	}
+	return largest, err
+}
+
+// Tick closes one tick: what was spawned, set or despawned since the last call
+// becomes the world that viewers are told about. Budgets and keep-alives are
+// measured in now. Their time never goes back: it stands still through a small
+// step backwards, and carries on from there after one of over a second.
+func (s *Server) Tick(now time.Duration) {
+	s.clock.AdvanceTo(now)
+	s.world.Commit()
+	s.views.Refresh()
+}
+
+// checkIdle refuses a change to the world from a function that the server is calling.
+func (s *Server) checkIdle() error {
+	if s.views.Busy() {
+		return errBusy
+	}
+	return nil
+}
+
+var errBusy = fmt.Errorf("%w: the world cannot change while packets are being built, as from Veto or Priority; do it before the next Tick", ErrConfig)
+
+// quantize returns a value's state, which is valid until the next call.
+func quantize[T any](s *Server, b *schema.Binding, value *T) ([]uint32, error) {
+	if err := s.checkIdle(); err != nil {
+		return nil, err
+	}
+	s.state = sliceutil.Resized(s.state, b.Width)
+	return s.state, schema.Quantize(b, s.state, value)
+}
 
 // Stats describes the last tick.
 func (s *Server) Stats() ServerStats {
-	return ServerStats{Tick: s.tick, Entities: s.living, Changed: s.changed, Viewers: len(s.viewers)}
+	return ServerStats{Tick: uint64(s.world.Tick()), Entities: s.world.Len(), Changed: s.world.Changed(), Viewers: len(s.viewers)}
 }

@@ -45,84 +45,29 @@ type KindStats struct {
 
 // Stats describes the viewer's stream.
 func (v *Viewer) Stats() ViewerStats {
-	stats := v.stats
 	if v.server == nil {
-		return stats
+		return v.final
 	}
-	for _, k := range v.kinds {
+	counts, inputs := v.view.Counts(), v.inputs.Stats()
+	stats := ViewerStats{
+		Packets: v.packets, Bits: v.bits,
+		Loss: v.path.Loss(), RoundTrip: v.path.RoundTrip(),
+		Silence: v.stream.Silence(v.server.clock.Now()), Throttled: !v.stream.CarriesNews(),
+		InView: counts.InView, Waiting: counts.Waiting, LongestWait: counts.LongestWait,
+		EventsQueued: v.outbox.Len(), EventsExpired: v.outbox.Expired(),
+		InputsAccepted: inputs.Accepted, InputsLate: inputs.Late, InputsRefused: inputs.Refused, InputLead: uint64(v.inputs.Lead()),
+	}
+	stats.Arrived, stats.Lost = v.path.Fates()
+	for _, k := range counts.Kinds {
 		stats.Updates += k.Updates
 	}
-	if v.stream.seq > 0 {
-		stats.Silence = v.server.now - v.stream.lastHeard
-	}
-	stats.Throttled = !v.stream.open()
-	stats.EventsQueued = v.outbox.len()
-	stats.InputLead = v.inputs.lead
 	return stats
 }
 
 // Stats describes this kind's part of a viewer's stream.
 func (k *Kind[T]) Stats(v *Viewer) KindStats {
-	if v.server == nil || !v.server.catalog.hasKind(k.index, k.layout) {
+	if v.server == nil || k.check(v.server.catalog) != nil {
 		return KindStats{}
 	}
-	return v.kinds[k.index]
-}
-
-func (v *Viewer) beginCounts() {
-	if v.stats.Waiting == 0 {
-		return
-	}
-	v.stats.Waiting = 0
-	for i := range v.kinds {
-		v.kinds[i].Waiting = 0
-	}
-}
-
-func (v *Viewer) countSent(u *update, bits int) {
-	k := &v.kinds[u.kind]
-	k.Updates += uint64(u.count)
-	k.Bits += uint64(bits)
-}
-
-// postpone records that some updates found no room this tick.
-func (v *Viewer) postpone(updates []update) {
-	for i := range updates {
-		u := &updates[i]
-		if u.copies > 0 {
-			continue
-		}
-		r := v.recordOf(u)
-		r.wait = min(r.wait+v.elapsed, maxWait)
-		v.stats.Waiting++
-		v.stats.LongestWait = max(v.stats.LongestWait, uint64(r.wait))
-		if u.form != formDeparture {
-			k := &v.kinds[u.kind]
-			k.Waiting++
-			k.LongestWait = max(k.LongestWait, uint64(r.wait))
-		}
-	}
-}
-
-// countFates records the packets that an acknowledgement of newest has settled.
-func (v *Viewer) countFates(newest uint64) {
-	st, stats := &v.stream, &v.stats
-	for seq := st.confirmed + 1; seq <= newest; seq++ {
-		lost := 0.0
-		if st.arrived&slotOf(seq) != 0 {
-			stats.Arrived++
-		} else {
-			stats.Lost++
-			lost = 1
-		}
-		stats.Loss += (lost - stats.Loss) / 64
-	}
-	if newest-st.confirmed == window-1 {
-		return // a probe, which may have been repeated
-	}
-	trip := v.server.now - st.sentAt[newest%window]
-	if stats.RoundTrip == 0 {
-		stats.RoundTrip = trip
-	}
-	stats.RoundTrip += (trip - stats.RoundTrip) / 8
+	return KindStats(v.view.Counts().Kinds[k.index])
 }

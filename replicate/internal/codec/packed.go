@@ -1,0 +1,75 @@
+package codec
+
+import (
+	"math/bits"
+
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/wire"
+)
+
+// Packed is a difference in mode 0 between public fields, in one word: its size, and
+// then its bits. Zero says that the difference is too long or in another mode.
+type Packed uint64
+
+const (
+	packedSizeBits = 6
+	packedBodyBits = 56
+)
+
+// Size returns how many bits the difference has.
+func (p Packed) Size() uint32 { return uint32(p) & (1<<packedSizeBits - 1) }
+
+// Body returns those bits.
+func (p Packed) Body() uint64 { return uint64(p) >> packedSizeBits }
+
+// Pack is [WriteDifference] for the public lanes, if the result can be packed.
+func Pack(l *schema.Layout, state, newer, older []uint32, line Slope) Packed {
+	order := uint(line.order) & 7
+	newer, older = newer[:len(state)], older[:len(state)]
+	body, size := uint64(0), uint(1)
+	for i := range l.Public {
+		n := &l.Public[i]
+		code, from := state[n.Word], newer[n.Word]
+		if !n.Smooth || from == older[n.Word] {
+			if code != from || n.IsText() && n.Differs(state, newer) {
+				return 0
+			}
+			continue
+		}
+		// This is wire.Writer.Golomb.
+		v := residual(n, code, line.predict(n, from, older[n.Word]))
+		m := v>>order + 1
+		z := uint(bits.Len64(m)-1) & 63
+		end := size + 2*z + 1 + order
+		if end > packedBodyBits {
+			return 0
+		}
+		body |= ((m^1<<z|(v&(1<<order-1))<<z)<<1 | 1) << ((z + size) & 63)
+		size = end
+	}
+	return Packed(body<<packedSizeBits | uint64(size))
+}
+
+// WriteRun writes differences up to the first zero, each after the code for no
+// gap, and returns how many.
+func WriteRun(w *wire.Writer, run []Packed) int {
+	var pending uint64
+	var size uint32
+	for i, p := range run {
+		if p == 0 {
+			run = run[:i]
+			break
+		}
+		if size+p.Size() >= 64 {
+			w.Bits(pending, int(size))
+			pending, size = 0, 0
+		}
+		pending |= (p.Body()<<1 | 1) << (size & 63)
+		size += p.Size() + 1
+	}
+	w.Bits(pending, int(size))
+	return len(run)
+}
+
+// WriteAdjacent writes the code for no gap, and the body of a packed difference.
+func WriteAdjacent(w *wire.Writer, body uint64, size uint32) { w.Bits(body<<1|1, int(size)+1) }

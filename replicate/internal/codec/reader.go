@@ -1,0 +1,74 @@
+package codec
+
+import (
+	"fmt"
+
+	"github.com/earshot-go/earshot/replicate/internal/errs"
+	"github.com/earshot-go/earshot/wire"
+)
+
+// Reader is a wire.Reader that also remembers the first value that made no sense.
+// A refused value reads as zero, so that parsing can run on without checks.
+type Reader struct {
+	wire.Reader
+	fault string
+}
+
+// Reset starts reading a packet.
+func (r *Reader) Reset(packet []byte) {
+	r.Reader.Reset(packet)
+	r.fault = ""
+}
+
+// Fail refuses the packet, unless there is an earlier reason to.
+func (r *Reader) Fail(fault string) {
+	if r.fault == "" {
+		r.fault = fault
+	}
+}
+
+// OK reports whether all is well so far.
+func (r *Reader) OK() bool { return r.fault == "" && r.Reader.Err() == nil }
+
+func (r *Reader) atMost(v, limit uint64) uint64 {
+	if v > limit {
+		r.Fail("a value is out of range")
+		return 0
+	}
+	return v
+}
+
+// count reads an Exp-Golomb number that may not exceed limit.
+func (r *Reader) count(order int, limit uint64) uint64 { return r.atMost(r.Golomb(order), limit) }
+
+// Err reports the first fault so far.
+func (r *Reader) Err() error {
+	if err := r.Reader.Err(); err != nil {
+		return fmt.Errorf("%w: %w", errs.ErrMalformed, err)
+	}
+	if r.fault != "" {
+		return Malformed(r.fault)
+	}
+	return nil
+}
+
+// Finish is Err, after checking that only padding remains.
+func (r *Reader) Finish() error {
+	left := r.Remaining()
+	padding := r.Bits(min(left, 8))
+	if left >= 8 || padding != 0 {
+		r.Fail("bits follow its end")
+	}
+	return r.Err()
+}
+
+// Malformed returns the error for a packet that a correct peer would not have sent.
+func Malformed(fault string) error { return fmt.Errorf("%w: %s", errs.ErrMalformed, fault) }
+
+// CheckSize refuses a packet of more than limit bytes.
+func CheckSize(packet []byte, limit int) error {
+	if len(packet) > limit {
+		return fmt.Errorf("%w: %d bytes, over the packet limit", errs.ErrMalformed, len(packet))
+	}
+	return nil
+}

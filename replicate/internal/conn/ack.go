@@ -1,0 +1,90 @@
+package conn
+
+import (
+	"time"
+
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/errs"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+)
+
+// Ack is an acknowledgement that fits its stream.
+type Ack struct {
+	Newest  codec.Seq // the newest packet applied
+	Earlier codec.Receipts
+}
+
+// ReadAck reads the start of a packet from the client, and changes nothing.
+func (s *Stream) ReadAck(r *codec.Reader) (Ack, error) {
+	p, err := codec.ReadAckPreamble(r)
+	age := int16(uint16(s.seq) - p.Seq)
+	switch {
+	case err != nil:
+		return Ack{}, err
+	case p.Epoch != uint16(s.greeting.Epoch):
+		return Ack{}, errs.ErrStale
+	case age < 0 || codec.Seq(age) >= s.seq:
+		return Ack{}, codec.Malformed("it acknowledges a packet that was never sent")
+	case age >= codec.Window:
+		return Ack{}, errs.ErrStale
+	}
+	a := Ack{Newest: s.SeqAt(Age(age))}
+	a.Earlier = codec.ReadReceipts(r, a.Newest)
+	if a.Newest > s.base+a.Earlier.Count+1 {
+		r.Fail("it leaves out packets")
+	}
+	return a, r.Err()
+}
+
+// Acknowledge takes what ReadAck gave, and tells path of each packet that it
+// confirms. It reports whether the base moved, so that deliveries must be settled.
+func (s *Stream) Acknowledge(a Ack, path *Path, tick schema.Tick, now time.Duration) bool {
+	s.lastHeard = now
+	moved := a.Newest > s.base
+	if moved {
+		s.settle(a)
+	}
+	if a.Newest <= s.confirmed {
+		return moved
+	}
+	for seq := s.confirmed + 1; seq <= a.Newest; seq++ {
+		path.observeFate(s.arrived.Has(seq))
+	}
+	if probe := a.Newest-s.confirmed == codec.Window-1; !probe { // which may have been repeated
+		path.observeRoundTrip(now - s.sentAt[a.Newest%codec.Window])
+	}
+	s.confirmed, s.progressed = a.Newest, tick
+	return moved
+}
+
+// settle gives every packet up to the newest acknowledged its fate.
+func (s *Stream) settle(a Ack) {
+	for seq, got := a.Newest, PacketSet(a.Earlier.Applied<<1|1); seq > s.base; seq, got = seq-1, got>>1 {
+		s.flying &^= Only(seq)
+		s.arrived |= got & 1 << (seq % codec.Window)
+	}
+	s.base = a.Newest
+}
+
+// Delivery tracks something that is sent again if its packet is lost. The zero
+// value waits to be sent.
+type Delivery struct {
+	sentIn codec.Seq // 0 unless it is in flight
+	done   bool
+}
+
+// Due reports whether it waits to be sent.
+func (d *Delivery) Due() bool { return !d.done && d.sentIn == 0 }
+
+// Sent records that it is in the packet seq.
+func (d *Delivery) Sent(seq codec.Seq) { *d = Delivery{sentIn: seq} }
+
+// Finish records that it need never be sent again.
+func (d *Delivery) Finish() { *d = Delivery{done: true} }
+
+// Settle must follow every move of the stream's base.
+func (d *Delivery) Settle(s *Stream) {
+	if d.sentIn != 0 && d.sentIn <= s.base {
+		*d = Delivery{done: s.arrived.Has(d.sentIn)}
+	}
+}

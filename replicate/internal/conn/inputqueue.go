@@ -1,0 +1,229 @@
+package conn
+
+import (
+	"time"
+
+	"github.com/earshot-go/earshot/inputschedule"
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+)
+
+const (
+	holdFor = time.Second
+	// inputCost is what an input takes from a credit that gains inputCost+1 a tick.
+	inputCost = 16
+)
+
+// InputConfig is what every viewer's inputs have in common.
+type InputConfig struct {
+	Layout      *schema.Layout // or nil
+	Interval    time.Duration
+	Late, Early schema.Tick
+}
+
+// burst is the most inputs that may arrive at once, or wait.
+func (c *InputConfig) burst() uint64 { return uint64(c.Late+c.Early) + codec.MaxInputs }
+
+// InputStats counts a viewer's inputs.
+type InputStats struct{ Accepted, Late, Refused uint64 }
+
+// DueInput is an input that the game should run.
+type DueInput struct {
+	Seq   uint64
+	Saw   codec.Instant
+	State []uint32 // valid until the next tick's inputs are taken
+}
+
+// InputQueue is the server's half of a viewer's inputs.
+type InputQueue struct {
+	cfg      *InputConfig
+	stats    InputStats                        // these two outlive a stream
+	schedule *inputschedule.Schedule[DueInput] // nil before the first input
+	states   []uint32                          // a ring, with room for those queued and those due
+	next     int                               // the place in it of the next input
+	due      []DueInput
+	held     []uint32    // the newest that has come due
+	heldAt   schema.Tick // the tick in which it did, or 0
+
+	// These are inputs' numbers: run <= taken <= received.
+	run      uint64 // the newest whose effect, if any, is in the last tick's world
+	taken    uint64 // the newest handed to the game, or passed over
+	received uint64 // the newest seen
+
+	takenFor  schema.Tick // the tick for which inputs were last taken
+	lastStamp schema.Tick // of the last input scheduled
+	began     schema.Tick // when the first arrived
+	credit    uint64      // at most burst*inputCost
+	creditAt  schema.Tick
+	leads     leadEstimator
+
+	said     progress // in the last packet that had news of it
+	delivery Delivery // of said
+	incoming codec.Inputs
+}
+
+// progress is a [codec.InputStatus] with whole numbers.
+type progress struct {
+	run, received uint64
+	lead          schema.Tick
+}
+
+// NewInputQueue returns an empty queue.
+func NewInputQueue(cfg *InputConfig) InputQueue { return InputQueue{cfg: cfg} }
+
+// Reset drops every input, for a new stream.
+func (q *InputQueue) Reset() { *q = InputQueue{cfg: q.cfg, stats: q.stats} }
+
+// Stats counts the inputs so far.
+func (q *InputQueue) Stats() InputStats { return q.stats }
+
+// Lead returns how many ticks ahead the client is asked to send.
+func (q *InputQueue) Lead() schema.Tick { return q.leads.lead() }
+
+// Read parses the inputs after an acknowledgement of packet, for Accept.
+func (q *InputQueue) Read(r *codec.Reader, packet codec.Seq, tick schema.Tick) {
+	q.incoming.Read(r, q.cfg.Layout, packet, tick)
+}
+
+// Accept schedules those of the inputs just read that are new. Current is the tick
+// that the game is working on.
+func (q *InputQueue) Accept(current schema.Tick, roundTrip time.Duration) {
+	stamps := q.incoming.Stamps
+	if len(stamps) == 0 {
+		return
+	}
+	if q.schedule == nil {
+		q.begin(stamps[0].Seq, current)
+	}
+	q.accrueCredit(current)
+	slowest := q.cfg.Early + schema.TicksIn(roundTrip, q.cfg.Interval) // any longer, and the client had stalled
+	for i, stamp := range stamps {
+		if stamp.Seq <= q.received {
+			continue
+		}
+		q.received = stamp.Seq
+		if i >= len(stamps)-leadSamples {
+			q.measureDelay(stamp, current, slowest)
+		}
+		q.submit(stamp, q.incoming.State(i), q.tickFor(stamp, current, slowest), current)
+	}
+}
+
+func (q *InputQueue) begin(first uint64, current schema.Tick) {
+	burst := q.cfg.burst()
+	q.schedule = inputschedule.New[DueInput](inputschedule.Config{MaxLate: uint64(q.cfg.Late), MaxEarly: uint64(q.cfg.Early), Capacity: int(burst)})
+	q.states = make([]uint32, 2*int(burst)*q.cfg.Layout.Width)
+	q.run, q.taken = first-1, first-1
+	q.credit, q.creditAt, q.began = burst*inputCost, current, current
+}
+
+func (q *InputQueue) accrueCredit(current schema.Tick) {
+	burst := q.cfg.burst()
+	q.credit = min(q.credit+min(uint64(current-q.creditAt), burst)*(inputCost+1), burst*inputCost)
+	q.creditAt = current
+}
+
+func (q *InputQueue) measureDelay(stamp codec.Stamp, current, slowest schema.Tick) {
+	if delay := int64(current) - (stamp.Tick - stamp.Lead); delay <= int64(slowest) {
+		q.leads.observe(schema.Tick(max(delay, 0)), uint64(current/schema.TicksIn(leadSpan, q.cfg.Interval)))
+	}
+}
+
+// tickFor returns the tick in which an input should run.
+func (q *InputQueue) tickFor(stamp codec.Stamp, current, slowest schema.Tick) schema.Tick {
+	tick := schema.Tick(max(stamp.Tick, 0))
+	if tick+q.cfg.Late < current {
+		if learningLead := current <= q.began+slowest; !learningLead {
+			return tick // to be refused
+		}
+		tick = current - q.cfg.Late
+	}
+	return max(tick, q.lastStamp) // inputs run in order
+}
+
+// submit queues an input for a tick, or counts it as refused.
+func (q *InputQueue) submit(stamp codec.Stamp, state []uint32, tick, current schema.Tick) {
+	if q.credit < inputCost {
+		q.stats.Refused++
+		return
+	}
+	input := DueInput{stamp.Seq, codec.Instant{Tick: float64(stamp.Saw) / codec.InstantSteps, Packet: stamp.Packet}, q.states[q.next:][:len(state)]}
+	verdict := q.schedule.Submit(uint64(tick), input, uint64(current))
+	if !verdict.Accepted() {
+		q.stats.Refused++
+		return
+	}
+	copy(input.State, state)
+	if q.next += len(state); q.next == len(q.states) {
+		q.next = 0
+	}
+	q.lastStamp, q.credit = tick, q.credit-inputCost
+	q.stats.Accepted++
+	if tick < current {
+		q.stats.Late++
+	}
+}
+
+// TakeDue returns, once, the inputs due in the tick after tick.
+func (q *InputQueue) TakeDue(tick schema.Tick) []DueInput {
+	q.drain(tick)
+	due := q.due
+	q.due = q.due[:0]
+	return due
+}
+
+// Held returns the newest input that has come due, unless that was long ago.
+func (q *InputQueue) Held(tick schema.Tick) ([]uint32, bool) {
+	q.drain(tick)
+	return q.held, q.heldAt != 0 && tick+1-q.heldAt <= schema.TicksIn(holdFor, q.cfg.Interval)
+}
+
+// drain moves the inputs due in the tick after tick out of the schedule, once.
+func (q *InputQueue) drain(tick schema.Tick) {
+	if q.schedule == nil || q.takenFor > tick {
+		return
+	}
+	q.AdvanceTo(tick)
+	q.due = q.schedule.AppendDue(q.due[:0], uint64(tick+1))
+	q.takenFor = tick + 1
+	if n := len(q.due); n > 0 {
+		q.taken, q.heldAt = q.due[n-1].Seq, tick+1
+		q.held = append(q.held[:0], q.due[n-1].State...)
+	}
+	if q.schedule.Len() == 0 {
+		q.taken = q.received
+	}
+}
+
+// AdvanceTo counts as run the inputs that were taken for a tick now closed.
+func (q *InputQueue) AdvanceTo(tick schema.Tick) {
+	if q.takenFor <= tick {
+		q.run = q.taken
+	}
+}
+
+func (q *InputQueue) progress() progress {
+	return progress{q.run, min(q.received, q.run+codec.MaxBacklog), q.Lead()}
+}
+
+// HasNews reports whether the client has yet to be told the present status.
+func (q *InputQueue) HasNews() bool {
+	return q.received != 0 && (q.progress() != q.said || q.delivery.Due())
+}
+
+// Status returns what a packet says about the inputs.
+func (q *InputQueue) Status() codec.InputStatus {
+	p := q.progress()
+	return codec.InputStatus{Present: q.received != 0, Run: uint16(p.run), Backlog: p.received - p.run, Lead: p.lead}
+}
+
+// Sent records that the status is in the packet seq.
+func (q *InputQueue) Sent(seq codec.Seq) {
+	if q.HasNews() {
+		q.said = q.progress()
+		q.delivery.Sent(seq)
+	}
+}
+
+// Settle makes the status due again if its packet was lost.
+func (q *InputQueue) Settle(s *Stream) { q.delivery.Settle(s) }

@@ -1,0 +1,22 @@
+package schema
+
+import "github.com/earshot-go/earshot/delta"
+
+// Key names an entity.
+type Key = delta.SlotKey
+
+// The parts of a key, and the limits of a schema.
+const (
+	IndexBits      = 24
+	GenerationBits = 16
+
+	MaxIndex      = 1<<IndexBits - 1
+	MaxGeneration = 1<<GenerationBits - 1
+	MaxKinds      = 256
+	MaxFields     = 256
+	MaxRefs       = 8
+	MaxString     = 1<<15 - 1
+)
+
+// NewKey joins the parts of a key.
+func NewKey(index uint32, generation uint16) Key { return delta.NewSlotKey(index, generation) }

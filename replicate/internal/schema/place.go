@@ -1,0 +1,78 @@
+package schema
+
+import (
+	"errors"
+	"unsafe"
+)
+
+// Place is where a field lies in a Go struct. Values are reached by offsets, found
+// and checked once, because a value whose address is passed to a function value
+// escapes to the heap.
+type Place struct {
+	offset, size uintptr
+	signed       bool // integers only
+}
+
+// PlaceOf returns where in T the field that at addresses lies.
+func PlaceOf[T, F any](at func(*T) *F) (p Place, err error) {
+	outside := errors.New("its function must return an address inside the struct")
+	defer func() {
+		if recover() != nil {
+			err = outside
+		}
+	}()
+	value := new(T)
+	f := at(value)
+	p = Place{offset: uintptr(unsafe.Pointer(f)) - uintptr(unsafe.Pointer(value)), size: unsafe.Sizeof(*f)}
+	if size := unsafe.Sizeof(*value); p.offset > size || p.size > size-p.offset {
+		return Place{}, outside
+	}
+	return p, nil
+}
+
+// Signed returns the place of an integer that has a sign, or has none.
+func (p Place) Signed(signed bool) Place {
+	p.signed = signed
+	return p
+}
+
+func (p Place) overlaps(other Place) bool {
+	return p.offset < other.offset+other.size && other.offset < p.offset+p.size
+}
+
+func (p *Place) loadInt(at unsafe.Pointer) int64 {
+	var v uint64
+	switch p.size {
+	case 1:
+		v = uint64(*(*uint8)(at))
+	case 2:
+		v = uint64(*(*uint16)(at))
+	case 4:
+		v = uint64(*(*uint32)(at))
+	default:
+		v = *(*uint64)(at)
+	}
+	if p.signed {
+		return signExtend(v, uint8(8*p.size))
+	}
+	return int64(v) // past MaxInt64 it turns negative, and so out of range
+}
+
+func (p *Place) storeInt(at unsafe.Pointer, v int64) {
+	switch p.size {
+	case 1:
+		*(*uint8)(at) = uint8(v)
+	case 2:
+		*(*uint16)(at) = uint16(v)
+	case 4:
+		*(*uint32)(at) = uint32(v)
+	default:
+		*(*int64)(at) = v
+	}
+}
+
+// Identical reports whether two values are the same, byte for byte.
+func Identical[T any](a, b *T) bool {
+	size := unsafe.Sizeof(*a)
+	return unsafe.String((*byte)(unsafe.Pointer(a)), size) == unsafe.String((*byte)(unsafe.Pointer(b)), size)
+}

@@ -1,0 +1,151 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/earshot-go/earshot/aggregate"
+	"github.com/earshot-go/earshot/field"
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/world"
+)
+
+// CrowdConfig configures the summaries of what lies beyond a viewer's radius.
+type CrowdConfig struct {
+	Include   func(schema.Key) bool // or nil for all
+	Theta     float32
+	Every     schema.Tick
+	Summaries int
+	Vetoed    bool // viewers have vetoes, so each needs a tree of its own
+}
+
+// crowdSnapshot is everything that counts, as of one tick.
+type crowdSnapshot struct {
+	cfg     CrowdConfig
+	bounds  schema.Bounds
+	viewers int         // that have crowds enabled
+	tick    schema.Tick // 0 while there is no snapshot
+	keys    []schema.Key
+	points  []aggregate.Point // one for each key
+	tree    *aggregate.Tree   // of points, unless cfg.Vetoed
+}
+
+type crowdScratch struct {
+	tree      *aggregate.Tree
+	points    []aggregate.Point
+	summaries []aggregate.Summary
+	coded     []codec.Summary
+}
+
+func (c *crowdSnapshot) refresh(w *world.World) {
+	if c.viewers == 0 {
+		c.tick = 0
+		return
+	}
+	if c.tick != 0 && w.Tick()-c.tick < c.cfg.Every {
+		return
+	}
+	c.tick, c.keys, c.points = w.Tick(), c.keys[:0], c.points[:0]
+	for i := range uint32(len(w.Entities())) {
+		if at, placed := w.Position(i); placed && (c.cfg.Include == nil || c.cfg.Include(w.KeyAt(i))) {
+			c.keys = append(c.keys, w.KeyAt(i))
+			c.points = append(c.points, aggregate.Point{X: at.X, Z: at.Z, Weight: 1})
+		}
+	}
+	if !c.cfg.Vetoed {
+		c.tree = c.build(c.tree, c.points)
+	}
+}
+
+func (c *crowdSnapshot) build(tree *aggregate.Tree, points []aggregate.Point) *aggregate.Tree {
+	if tree == nil {
+		tree = aggregate.New(aggregate.Config{})
+	}
+	tree.RebuildIn(points, c.bounds.Square())
+	return tree
+}
+
+// treeFor returns a tree of what one viewer may know of.
+func (c *crowdSnapshot) treeFor(in *Interest, s *crowdScratch) *aggregate.Tree {
+	if !c.cfg.Vetoed {
+		return c.tree
+	}
+	s.points = s.points[:0]
+	for i, key := range c.keys {
+		if in.world.Live(key) && !in.vetoes(key) {
+			s.points = append(s.points, c.points[i])
+		}
+	}
+	s.tree = c.build(s.tree, s.points)
+	return s.tree
+}
+
+// summarise returns no more than most summaries of what is beyond a viewer's radius.
+func (c *crowdSnapshot) summarise(in *Interest, s *crowdScratch, most int) []codec.Summary {
+	tree := c.treeFor(in, s)
+	near := func(m aggregate.Summary) bool {
+		return in.within(in.eye, field.Point{X: m.X, Y: in.eye.Y, Z: m.Z}, in.radius)
+	}
+	for theta, tries := c.cfg.Theta, 16; ; theta, tries = theta*1.5, tries-1 {
+		s.summaries = slices.DeleteFunc(tree.AppendSummaries(s.summaries[:0], in.eye.X, in.eye.Z, theta), near)
+		if len(s.summaries) <= most || tries == 0 {
+			break
+		}
+	}
+	s.coded = s.coded[:0]
+	for _, m := range s.summaries[:min(len(s.summaries), most)] {
+		s.coded = append(s.coded, codec.NewSummary(&c.bounds, m.X, m.Z, uint32(m.Count)))
+	}
+	return s.coded
+}
+
+// Crowd is what one viewer is told of the crowd.
+type Crowd struct {
+	Delivery conn.Delivery // of the summaries
+
+	snapshot  *crowdSnapshot
+	enabled   bool
+	tick      schema.Tick // of the snapshot that the summaries came from
+	summaries []codec.Summary
+	size      codec.Bits // of the summaries; 0 until they first change
+}
+
+// Summaries returns the summaries, for reading.
+func (c *Crowd) Summaries() []codec.Summary { return c.summaries }
+
+// Bits returns what they add to a packet.
+func (c *Crowd) Bits() codec.Bits { return c.size }
+
+// Enable turns the summaries on or off.
+func (c *Crowd) Enable(on bool) {
+	if c.enabled == on {
+		return
+	}
+	c.enabled, c.tick = on, 0
+	if on {
+		c.snapshot.viewers++
+	} else {
+		c.snapshot.viewers--
+		c.set(nil)
+	}
+}
+
+// Update summarises a snapshot that the viewer has not yet seen, within room.
+func (c *Crowd) Update(in *Interest, s *Scratch, room codec.Bits) {
+	if all := c.snapshot; c.enabled && in.hasEye && all.tick != 0 && c.tick != all.tick {
+		c.tick = all.tick
+		c.set(all.summarise(in, &s.crowd, min(all.cfg.Summaries, codec.SummariesWithin(room))))
+	}
+}
+
+func (c *Crowd) set(summaries []codec.Summary) {
+	if !slices.Equal(summaries, c.summaries) {
+		c.summaries, c.size, c.Delivery = append(c.summaries[:0], summaries...), codec.CrowdBits(summaries), conn.Delivery{}
+	}
+}
+
+func (c *Crowd) reset() {
+	*c = Crowd{snapshot: c.snapshot, enabled: c.enabled, summaries: c.summaries[:0]}
+	c.Delivery.Finish()
+}

@@ -1,0 +1,60 @@
+package view
+
+import (
+	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+)
+
+// These say what a view has decided, for scenario files and other tests.
+
+// Choice is one entity's part of a batch.
+type Choice struct {
+	Key    schema.Key
+	Form   string // "whole", "difference", "packed", "run" or "departure"
+	Copies int    // of the same news already in flight
+	Resent bool   // the last packet to mention it was lost
+}
+
+// Choices lists a batch that has been sent, before Finish.
+func (v *View) Choices(s *Scratch) (choices []Choice) {
+	st := v.ledger.stream
+	for _, u := range s.Batch.updates {
+		for _, n := range v.ledger.entries[u.entry:][:u.count] {
+			_, r, _ := v.ledger.lookUp(n.key())
+			previous := st.ByAge(r.sent).NewestFrom(1)
+			lost := previous < conn.NoAge && !st.ByAge(st.Arrived()|st.Flying()).Has(previous)
+			form := [...]string{"packed", "difference", "run", "whole", "departure"}[u.form]
+			choices = append(choices, Choice{n.key(), form, int(u.copies), lost})
+		}
+	}
+	return choices
+}
+
+// FastPaths returns how many entries are idle, and for how many ages differences are cached.
+func (v *View) FastPaths() (idle, cached int) {
+	for _, n := range v.ledger.entries {
+		if n.path == pathIdle {
+			idle++
+		}
+	}
+	return idle, len(v.shared.cache.popular)
+}
+
+// Mentioned reports whether the last packet named an entity in any way.
+func (v *View) Mentioned(key schema.Key) bool {
+	_, r, _ := v.ledger.lookUp(key)
+	return r.sent.Has(v.ledger.stream.Last())
+}
+
+// FastUpdates counts the batch's entities that are in runs, and those packed singly.
+func (b *Batch) FastUpdates() (steady, packed int) {
+	for _, u := range b.updates {
+		switch u.form {
+		case formRun:
+			steady += int(u.count)
+		case formPacked:
+			packed++
+		}
+	}
+	return steady, packed
+}

@@ -1,0 +1,219 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/earshot-go/earshot/field"
+	"github.com/earshot-go/earshot/replicate/internal/errs"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/world"
+)
+
+// MaxGroups is the most groups that one viewer joins.
+const MaxGroups = 64
+
+// Interest holds the rules for what a viewer sees. A family of entities is in view
+// if its root is near the eye, or if any member is followed, subscribed to or
+// always relevant. A veto hides a member and its descendants.
+//
+// mark applies the rules to the last tick's world, all at once. willHaveReason and
+// willVeto apply them to one entity, in the world that is set for the next.
+type Interest struct {
+	world *world.World
+	id    world.ViewerID
+	veto  func(schema.Key) bool // or nil
+
+	eye            field.Point
+	hasEye         bool
+	radius, margin float32       // not negative
+	followed       schema.Key    // or zero; it may be stale
+	groups         []world.Group // distinct, and none is zero
+}
+
+// Eye returns where the viewer looks from.
+func (in *Interest) Eye() field.Point { return in.eye }
+
+// SetEye fixes the eye, and follows nothing.
+func (in *Interest) SetEye(eye field.Point) { in.eye, in.hasEye, in.followed = eye, true, 0 }
+
+// Follow moves the eye with an entity, or with zero leaves it where it is.
+func (in *Interest) Follow(key schema.Key) { in.followed = key }
+
+// SetRadius sets how far the viewer sees.
+func (in *Interest) SetRadius(radius float32) { in.radius = radius }
+
+// Joined reports whether the viewer is a member of a group.
+func (in *Interest) Joined(group world.Group) bool { return slices.Contains(in.groups, group) }
+
+// Join makes the viewer a member of a group other than zero.
+func (in *Interest) Join(group world.Group) error {
+	switch {
+	case in.Joined(group):
+		return nil
+	case len(in.groups) == MaxGroups:
+		return fmt.Errorf("%w: %d groups", errs.ErrLimit, MaxGroups)
+	}
+	in.groups = append(in.groups, group)
+	return nil
+}
+
+// Leave undoes Join.
+func (in *Interest) Leave(group world.Group) {
+	in.groups = slices.DeleteFunc(in.groups, func(g world.Group) bool { return g == group })
+}
+
+// marks is the set of entities in the view being built.
+type marks struct {
+	reasons []uint8  // by index: a shape's Sighting bits; all zero between views
+	indices []uint32 // exactly those with a reason
+	links   []world.Link
+}
+
+func (m *marks) add(w *world.World, index uint32, reasons uint8) {
+	if !w.Entity(index).Live() {
+		return
+	}
+	if m.reasons[index] == 0 {
+		m.indices = append(m.indices, index)
+	}
+	m.reasons[index] |= reasons
+}
+
+// addFamily adds a reason to see an entity, which is a reason to see its root.
+func (m *marks) addFamily(w *world.World, index uint32, reason schema.Shape) {
+	if w.Entity(index).Live() {
+		m.add(w, w.Root(index), uint8(reason))
+	}
+}
+
+// mark finds what the viewer should see now. The ledger says what it saw before.
+func (in *Interest) mark(m *marks, before *ledger) {
+	w := in.world
+	m.indices = m.indices[:0]
+	if grow := len(w.Entities()) - len(m.reasons); grow > 0 {
+		m.reasons = append(m.reasons, make([]uint8, grow)...)
+	}
+	following := w.Live(in.followed)
+	if following {
+		in.moveEye()
+	}
+	if in.hasEye {
+		in.markNear(m, before)
+	}
+	if following {
+		m.addFamily(w, in.followed.Index(), schema.Near)
+	}
+	in.markSubscribed(m)
+	if in.veto != nil {
+		in.unmarkVetoed(m)
+	}
+	if w.HasChildren() {
+		in.markChildren(m)
+	}
+	if following && m.reasons[in.followed.Index()] != 0 {
+		m.reasons[in.followed.Index()] |= uint8(schema.Followed)
+	}
+}
+
+func (in *Interest) moveEye() {
+	if at, placed := in.world.Position(in.world.Root(in.followed.Index())); placed {
+		in.eye, in.hasEye = at, true
+	}
+}
+
+func (in *Interest) within(eye, p field.Point, reach float32) bool {
+	return in.world.DistanceSquared(eye, p) <= reach*reach
+}
+
+func (in *Interest) markNear(m *marks, before *ledger) {
+	w, reach := in.world, in.radius+in.margin
+	m.indices = w.AppendWithin(m.indices, in.eye, reach)
+	if w.HasHeight() || in.margin > 0 {
+		m.indices = slices.DeleteFunc(m.indices, func(index uint32) bool {
+			at, _ := w.Position(index)
+			near := in.within(in.eye, at, in.radius) || in.within(in.eye, at, reach) && before.shapeOf(w.KeyAt(index)).Has(schema.Near)
+			return !near
+		})
+	}
+	for _, index := range m.indices {
+		m.reasons[index] = uint8(schema.Near)
+	}
+}
+
+func (in *Interest) markSubscribed(m *marks) {
+	for _, index := range in.world.AlwaysRelevant() {
+		m.addFamily(in.world, index, schema.Subscribed)
+	}
+	m.links = in.world.Subscribed(m.links, in.id)
+	for _, link := range m.links {
+		m.addFamily(in.world, link.Index(), schema.Subscribed)
+	}
+}
+
+func (in *Interest) unmarkVetoed(m *marks) {
+	kept := m.indices[:0]
+	for _, index := range m.indices {
+		if in.vetoes(in.world.KeyAt(index)) {
+			m.reasons[index] = 0
+		} else {
+			kept = append(kept, index)
+		}
+	}
+	m.indices = kept
+}
+
+func (in *Interest) markChildren(m *marks) {
+	for i := 0; i < len(m.indices); i++ {
+		parent := m.indices[i]
+		for _, child := range in.world.Children(parent) {
+			if !in.vetoes(child) {
+				m.add(in.world, child.Index(), m.reasons[parent])
+			}
+		}
+	}
+}
+
+// vetoes asks the game, but spares the followed entity and its ancestors.
+func (in *Interest) vetoes(key schema.Key) bool {
+	if in.veto == nil || key == in.followed || !in.veto(key) {
+		return false
+	}
+	for up := in.followed; in.world.Live(up); up = in.world.Parent(up.Index()) {
+		if up == key {
+			return false
+		}
+	}
+	return true
+}
+
+func (in *Interest) willHaveReason(key schema.Key) bool {
+	w, root := in.world, in.world.NextRoot(key)
+	eye, hasEye := w.NextPosition(w.NextRoot(in.followed))
+	if !hasEye {
+		eye, hasEye = in.eye, in.hasEye
+	}
+	chosen := func(member schema.Key) bool { return member == in.followed || w.NextSubscribed(in.id, member) }
+	at, placed := w.NextPosition(root)
+	return hasEye && placed && in.within(eye, at, in.radius) || chosen(key) || chosen(root)
+}
+
+func (in *Interest) willVeto(key schema.Key) bool {
+	for ; key != 0; key = in.world.NextParent(key) {
+		if in.vetoes(key) {
+			return true
+		}
+	}
+	return false
+}
+
+// access returns which of a live entity's private fields the viewer may see.
+func (in *Interest) access(index uint32, l *schema.Layout) schema.Shape {
+	switch {
+	case in.world.Owner(index) == in.id:
+		return schema.Owner | l.Private
+	case l.Private.Has(schema.Group) && in.Joined(in.world.Group(index)):
+		return schema.Group
+	}
+	return 0
+}

@@ -1,0 +1,162 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/world"
+)
+
+// entry is an entity that is in a viewer's view, or that its client may still
+// hold. Every tick reads every entry, so what is seldom needed is in a record.
+type entry struct {
+	index      uint32
+	record     uint32 // its place in the ledger's records
+	generation uint16
+	shape      schema.Shape // zero once out of view
+	start      uint16       // on the steady path: the low bits of the run's first packet
+	kind       uint8
+	path       path
+}
+
+func (n *entry) key() schema.Key { return schema.NewKey(n.index, n.generation) }
+
+// ledger is what one client has been told.
+type ledger struct {
+	stream  *conn.Stream
+	entries []entry  // in order of key
+	records []record // each is one entry's, or free
+	free    sliceutil.FreeList[uint32]
+}
+
+func (l *ledger) reset() {
+	l.entries, l.records = l.entries[:0], l.records[:0]
+	l.free.Clear()
+}
+
+func (l *ledger) recordAt(entry uint32) *record { return &l.records[l.entries[entry].record] }
+
+// lookUp returns what is known of an entity, without changing anything.
+func (l *ledger) lookUp(key schema.Key) (sh schema.Shape, r record, ok bool) {
+	i, ok := sliceutil.Search(l.entries, key, (*entry).key)
+	if !ok {
+		return 0, r, false
+	}
+	n := &l.entries[i]
+	r = l.records[n.record]
+	n.catchUp(&r, l.stream)
+	return n.shape, r, true
+}
+
+// shapeOf returns zero for an entity out of view.
+func (l *ledger) shapeOf(key schema.Key) schema.Shape {
+	if i, found := sliceutil.Search(l.entries, key, (*entry).key); found {
+		return l.entries[i].shape
+	}
+	return 0
+}
+
+// open takes an entry off any fast path, and returns its record, up to date.
+func (l *ledger) open(n *entry) *record {
+	r := &l.records[n.record]
+	n.catchUp(r, l.stream)
+	n.path = pathFull
+	return r
+}
+
+// match gives every marked entity an entry that says why it is in view, takes the
+// rest out of view, and leaves no mark behind. It uses buf, and returns it.
+func (l *ledger) match(w *world.World, m *marks, buf []entry) []entry {
+	fresh := len(m.indices) - l.matchKnown(w, m.reasons)
+	entered := m.indices[:0]
+	for i := 0; len(entered) < fresh; i++ {
+		if index := m.indices[i]; m.reasons[index] != 0 {
+			entered = append(entered, index)
+		}
+	}
+	slices.Sort(entered)
+	l.reserve(len(entered))
+	added := buf[:0]
+	for _, index := range entered {
+		added = append(added, entry{
+			index: index, generation: w.Generations()[index], kind: w.Entity(index).Kind(),
+			shape: schema.Shape(m.reasons[index]), record: l.newRecord(w.Tick()),
+		})
+		m.reasons[index] = 0
+	}
+	l.entries = sliceutil.Merge(l.entries, added, (*entry).key)
+	return added
+}
+
+// matchKnown moves marks into the entries that exist, and returns how many.
+func (l *ledger) matchKnown(w *world.World, reasons []uint8) (matched int) {
+	entries, generations := l.entries, w.Generations()
+	for i := 0; ; i++ {
+		skipped, inView := skipUnchanged(entries[i:], reasons, generations)
+		i, matched = i+skipped, matched+inView
+		if i == len(entries) {
+			return matched
+		}
+		n := &entries[i]
+		r := l.open(n)
+		n.shape = 0
+		if generations[n.index] == n.generation && reasons[n.index] != 0 {
+			n.shape, reasons[n.index] = schema.Shape(reasons[n.index]), 0
+			matched++
+		}
+		r.since, r.destroyed = w.Tick(), n.shape == 0 && !w.Live(n.key())
+	}
+}
+
+// skipUnchanged passes over the first entries for as long as their marks say what
+// they said before, and clears those marks. It counts them, and those in view.
+func skipUnchanged(entries []entry, reasons []uint8, generations []uint16) (skipped, inView int) {
+	reasons = reasons[:len(generations)]
+	for i := range entries {
+		n := &entries[i]
+		if n.shape == 0 && (reasons[n.index] == 0 || generations[n.index] != n.generation) {
+			inView--
+			continue
+		}
+		if schema.Shape(reasons[n.index]) != n.shape&schema.Sighting || generations[n.index] != n.generation {
+			return i, inView + i
+		}
+		reasons[n.index] = 0
+	}
+	return len(entries), inView + len(entries)
+}
+
+// reserve makes room for more entries, and half as many again as there will be,
+// so that a view whose size wanders does not keep allocating.
+func (l *ledger) reserve(more int) {
+	if need := len(l.entries) + more; need > min(cap(l.entries), cap(l.records)) {
+		size := need + need/2 + 32
+		l.entries = slices.Grow(l.entries, size-len(l.entries))
+		l.records = slices.Grow(l.records, size-len(l.records))
+		l.free.Reserve(size)
+	}
+}
+
+func (l *ledger) newRecord(since schema.Tick) uint32 {
+	if i, ok := l.free.Take(); ok {
+		l.records[i] = record{since: since}
+		return i
+	}
+	l.records = append(l.records, record{since: since})
+	return uint32(len(l.records) - 1)
+}
+
+// drop forgets the entries at the given places, which are in order.
+func (l *ledger) drop(places []uint32) {
+	for n, i := range places {
+		end := uint32(len(l.entries))
+		if n+1 < len(places) {
+			end = places[n+1]
+		}
+		l.free.Put(l.entries[i].record)
+		copy(l.entries[i-uint32(n):], l.entries[i+1:end])
+	}
+	l.entries = l.entries[:len(l.entries)-len(places)]
+}

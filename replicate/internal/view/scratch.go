@@ -1,0 +1,57 @@
+package view
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+)
+
+// Scratch is the workspace for building one packet. There is one for each
+// goroutine at work, so it may hold things sized by the world.
+type Scratch struct {
+	Batch Batch
+
+	marks   marks
+	added   []entry
+	run     [maxRun]codec.Packed
+	usage   usage
+	ranking ranking
+	crowd   crowdScratch
+
+	slow       []uint32
+	prefetched uint64 // keeps the reads that prefetch from being dropped
+}
+
+type scratchPool struct {
+	mu    sync.Mutex
+	free  sliceutil.FreeList[*Scratch]
+	usage usage // what released scratches have asked of the delta cache
+	taken atomic.Int32
+}
+
+// Acquire returns a scratch for the calling goroutine alone.
+func (s *Shared) Acquire() *Scratch {
+	p := &s.scratches
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.taken.Add(1)
+	if scratch, ok := p.free.Take(); ok {
+		return scratch
+	}
+	return new(Scratch)
+}
+
+// Release takes back a scratch whose last packet was finished.
+func (s *Shared) Release(scratch *Scratch) {
+	p := &s.scratches
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.usage.take(&scratch.usage)
+	p.free.Put(scratch)
+	p.taken.Add(-1)
+}
+
+// Busy reports whether any packet is being built.
+func (s *Shared) Busy() bool { return s.scratches.taken.Load() != 0 }

@@ -1,0 +1,168 @@
+// Package view decides what one viewer is told about entities. It has all the
+// loops over them.
+//
+// For each packet, in order:
+//
+//	View.Update   the Interest marks what should be seen, and the ledger follows
+//	View.Collect  each entry with news is encoded, into the scratch's Batch
+//	View.Rank     only if that does not fit: the updates are scored...
+//	View.Keep     ...and cut down to the best
+//	Batch.Write   they go into the packet
+//	View.Sent     the ledger records that they did
+//	View.Finish   entries that the client can no longer hold are forgotten
+package view
+
+import (
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/world"
+)
+
+// Shared is what all of a server's views read. It changes only in Refresh.
+type Shared struct {
+	world     *world.World
+	catalog   *schema.Catalog
+	history   schema.Tick
+	maxBody   []codec.Bits // by kind
+	cache     deltaCache
+	crowd     crowdSnapshot
+	scratches scratchPool
+	fastPaths bool
+}
+
+// NewShared returns the common part of the views of a world.
+func NewShared(w *world.World, c *schema.Catalog, history schema.Tick, crowd CrowdConfig) *Shared {
+	s := &Shared{world: w, catalog: c, history: history, crowd: crowdSnapshot{cfg: crowd, bounds: c.Bounds()}, fastPaths: true}
+	for _, l := range c.Kinds {
+		s.maxBody = append(s.maxBody, codec.MaxBodyBits(c, l))
+	}
+	return s
+}
+
+// Refresh must follow each commit of the world.
+func (s *Shared) Refresh() {
+	s.cache.fill(s.world, &s.scratches.usage)
+	s.crowd.refresh(s.world)
+}
+
+// DisableFastPaths makes every view classify and encode every entity in full. The
+// bytes are the same, which is what tests use it to show.
+func (s *Shared) DisableFastPaths() { s.fastPaths = false }
+
+// Config ties a view to its viewer. The functions may be nil.
+type Config struct {
+	ID       world.ViewerID
+	Stream   *conn.Stream
+	Margin   float32
+	Veto     func(schema.Key) bool
+	Priority func(Waiting) float32
+}
+
+// View is one viewer's part of the world.
+type View struct {
+	Interest Interest
+	Crowd    Crowd
+
+	shared   *Shared
+	ledger   ledger
+	priority func(Waiting) float32
+	counts   Counts
+	updated  schema.Tick // the tick of the last Update, or 0
+	elapsed  uint32      // ticks between that one and the one before, from 1 to maxWait
+}
+
+// New returns a view of nothing.
+func (s *Shared) New(cfg Config) View {
+	return View{
+		Interest: Interest{world: s.world, id: cfg.ID, veto: cfg.Veto, margin: cfg.Margin},
+		Crowd:    Crowd{snapshot: &s.crowd},
+		shared:   s,
+		ledger:   ledger{stream: cfg.Stream},
+		priority: cfg.Priority,
+		counts:   Counts{Kinds: make([]KindCounts, len(s.catalog.Kinds))},
+	}
+}
+
+// Reset forgets what the client has, for a new stream.
+func (v *View) Reset() {
+	v.ledger.reset()
+	v.Crowd.reset()
+}
+
+// Close undoes what the view has asked of the world.
+func (v *View) Close() {
+	v.Crowd.Enable(false)
+	v.shared.world.UnsubscribeAll(v.Interest.id)
+}
+
+// Current reports whether the view is that of the last tick.
+func (v *View) Current() bool { return v.updated == v.shared.world.Tick() }
+
+// Update brings the view to the last tick.
+func (v *View) Update(s *Scratch) {
+	w := v.shared.world
+	v.elapsed = 1
+	if v.updated != 0 {
+		v.elapsed = uint32(min(w.Tick()-v.updated, maxWait))
+	}
+	v.updated = w.Tick()
+	v.counts.beginTick()
+	s.prefetched = v.ledger.prefetchEntries()
+	v.Interest.mark(&s.marks, &v.ledger)
+	s.added = v.ledger.match(w, &s.marks, s.added)
+}
+
+// Sent records that the batch is in the stream's next packet.
+func (v *View) Sent(s *Scratch) {
+	packet := conn.Only(v.ledger.stream.Next())
+	var ids tally
+	for i := range s.Batch.updates {
+		u := &s.Batch.updates[i]
+		if u.form != formRun {
+			v.ledger.recordAt(u.entry).mention(packet, u.form == formDeparture)
+		}
+		size := ids.add(u)
+		if u.form != formDeparture {
+			v.counts.sent(u, size)
+		}
+	}
+}
+
+// Finish ends the work on a packet, sent or not.
+func (v *View) Finish(s *Scratch) { v.ledger.drop(s.Batch.spent) }
+
+// Sees reports whether an entity was in view at the last Update.
+func (v *View) Sees(key schema.Key) bool { return v.ledger.shapeOf(key) != 0 }
+
+// Len returns how many entities are in view or may still be held by the client.
+func (v *View) Len() int { return len(v.ledger.entries) }
+
+// At returns the i'th of those in order of key, and whether it is in view.
+func (v *View) At(i int) (key schema.Key, inView bool) {
+	n := &v.ledger.entries[i]
+	return n.key(), n.shape != 0
+}
+
+// Observes reports whether a living entity is in view, or will be after the next tick.
+func (v *View) Observes(key schema.Key) bool {
+	return (v.Sees(key) || v.Interest.willHaveReason(key)) && !v.Interest.willVeto(key)
+}
+
+// RefStatus says how the client stands with an entity that an event names.
+func (v *View) RefStatus(key schema.Key) conn.RefStatus {
+	if key == 0 {
+		return conn.RefUnseen
+	}
+	w, st := v.shared.world, v.ledger.stream
+	sh, r, _ := v.ledger.lookUp(key)
+	switch inView := sh != 0; {
+	case inView && r.present(st), !inView && r.destroyed && r.heldAfter(st, st.Arrived()) != 0:
+		return conn.RefHeld
+	case inView && r.sent.Has(st.Next()):
+		return conn.RefArriving
+	case inView, w.Alive(key) && !w.Live(key): // or its first tick is to come
+		return conn.RefAwaited
+	}
+	return conn.RefUnseen
+}

@@ -1,0 +1,147 @@
+package world
+
+import (
+	"fmt"
+
+	"github.com/earshot-go/earshot/field"
+	"github.com/earshot-go/earshot/replicate/internal/errs"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+)
+
+// Entity is what serving a viewer reads for everything in view. It is kept small;
+// the rest is in its table and its relations.
+type Entity struct {
+	changed schema.Tick // of the last public change
+	dirty   schema.Tick // of the last such change or reassignment; at least changed
+	row     uint32      // in its kind's table
+	kind    uint8
+	flags   flags // zero in a free slot
+	head    uint8 // its newest version's place in the ring
+	steady  uint8 // see SteadyFor
+}
+
+type flags uint16
+
+const (
+	isLive           flags = 1 << iota // spawned before the last tick, and not removed by it
+	isIndexed                          // live, with a position and no parent
+	hasPrivate                         // it has an owner, or fields that not everyone sees
+	visibilityVaries                   // and who sees those can change without a reassignment
+
+	// These last until the next commit.
+	isTouched
+	despawnPending
+	hasJumped
+	hasMoved
+	isReassigned // its owner, group or parent has been set
+)
+
+// Kind returns the number of the entity's kind.
+func (e *Entity) Kind() uint8 { return e.kind }
+
+// Row returns a number that is small, and the entity's alone within its kind.
+func (e *Entity) Row() uint32 { return e.row }
+
+// Live reports whether the entity is part of the last tick's world.
+func (e *Entity) Live() bool { return e.flags&isLive != 0 }
+
+// Changed returns the tick of the last change to a public field.
+func (e *Entity) Changed() schema.Tick { return e.changed }
+
+// Dirty returns the last tick that changed a public field, or its owner, group or parent.
+func (e *Entity) Dirty() schema.Tick { return e.dirty }
+
+// HasPrivate reports whether viewers' shapes depend on more than why they see it.
+func (e *Entity) HasPrivate() bool { return e.flags&hasPrivate != 0 }
+
+// VisibilityVaries reports whether they depend on more than that and its owner.
+func (e *Entity) VisibilityVaries() bool { return e.flags&visibilityVaries != 0 }
+
+// SteadyFor reports whether a public field changed on each of so many ticks up to
+// now, without a teleport. Its version of n ticks ago is then n versions old.
+func (e *Entity) SteadyFor(ticks, now schema.Tick) bool {
+	return e.changed == now && schema.Tick(e.steady) >= ticks
+}
+
+// occupant returns the entity that key names or last named, if its slot has not moved on.
+func (w *World) occupant(key schema.Key) *Entity {
+	if index := uint64(key) >> schema.GenerationBits; index < uint64(len(w.entities)) {
+		if w.generations[index] == key.Generation() {
+			return &w.entities[index]
+		}
+	}
+	return nil
+}
+
+// Live reports whether key names an entity of the last tick's world.
+func (w *World) Live(key schema.Key) bool {
+	e := w.occupant(key)
+	return e != nil && e.Live()
+}
+
+// Find returns the entity that key names, if it has not been despawned, or nil.
+func (w *World) Find(key schema.Key) *Entity {
+	if e := w.occupant(key); e != nil && e.flags != 0 && e.flags&despawnPending == 0 {
+		return e
+	}
+	return nil
+}
+
+// Alive reports whether key names an entity that has not been despawned.
+func (w *World) Alive(key schema.Key) bool { return w.Find(key) != nil }
+
+// Check is Alive with an error.
+func (w *World) Check(key schema.Key) error {
+	if !w.Alive(key) {
+		return fmt.Errorf("%w: %v", errs.ErrNoEntity, key)
+	}
+	return nil
+}
+
+// Spawn adds an entity, which is live from the next tick.
+func (w *World) Spawn(kind uint8, state []uint32) (schema.Key, error) {
+	if w.living == w.limit {
+		return 0, fmt.Errorf("%w: %d entities", errs.ErrLimit, w.living)
+	}
+	key, ok := w.slots.Alloc()
+	if !ok {
+		return 0, fmt.Errorf("%w: every key has been used", errs.ErrLimit)
+	}
+	index := key.Index()
+	if int(index) == len(w.entities) {
+		w.entities = append(w.entities, Entity{})
+		w.generations = append(w.generations, 0)
+		w.relations = append(w.relations, relations{})
+		w.positions = append(w.positions, field.Point{})
+	}
+	w.entities[index] = Entity{row: w.tables[kind].addRow(state), kind: kind}
+	w.generations[index] = key.Generation()
+	w.touch(index, 0)
+	w.living++
+	return key, nil
+}
+
+// Stage gives a living entity its state for the next tick.
+func (w *World) Stage(index uint32, state []uint32, jumped bool) {
+	e := &w.entities[index]
+	differs := w.tables[e.kind].stage(e.row, state)
+	if jumped {
+		w.touch(index, hasJumped)
+	} else if differs {
+		w.touch(index, 0)
+	}
+}
+
+// Despawn destroys a living entity at the next tick. Its key is stale at once.
+func (w *World) Despawn(index uint32) {
+	w.touch(index, despawnPending)
+	w.living--
+}
+
+func (w *World) touch(index uint32, f flags) {
+	e := &w.entities[index]
+	if e.flags&isTouched == 0 {
+		w.touched = append(w.touched, index)
+	}
+	e.flags |= isTouched | f
+}
