@@ -52,3 +52,6 @@ func (v *Viewer) Paths() Paths {
 	p.Steady, p.Packed = scratch.Batch.FastUpdates()
 	return p
 }
+
+// EventsSent counts the reliable events in the last packet, until its fate is known.
+func (v *Viewer) EventsSent() int { return v.outbox.InFlight(v.stream.Last()) }

@@ -2,8 +2,8 @@ package replicate
 
 import (
 	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
-	"github.com/earshot-go/earshot/replicate/internal/view"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
@@ -24,7 +24,7 @@ const (
 	// MaxHistory is the greatest [Config.History], in ticks.
 	MaxHistory = schema.MaxHistory // 64
 	// MaxGroups is the most groups that one viewer joins.
-	MaxGroups = view.MaxGroups // 64
+	MaxGroups = interest.MaxGroups // 64
 	// MaxSubscriptions is the most entities and groups that one viewer subscribes to.
 	MaxSubscriptions = world.MaxSubscriptions // 4,096
 	// MaxSummaries is the greatest [CrowdConfig.Summaries].

@@ -83,7 +83,7 @@ func (c *composer) gather() {
 	v := c.viewer
 	v.view.Update(c.scratch)
 	v.view.Collect(c.scratch, v.path.Loss(), !v.overBudget)
-	v.view.Crowd.Update(&v.view.Interest, c.scratch, (v.maxRoom()-codec.MaxFrameBits)/2)
+	v.view.UpdateCrowd(c.scratch, (v.maxRoom()-codec.MaxFrameBits)/2)
 	v.inputs.AdvanceTo(c.tick)
 	v.outbox.Expire(c.tick)
 	c.room = v.roomWithin(v.pacer.Accrue(c.now, v.server.cfg.interval()))

@@ -70,7 +70,8 @@ func (s *Server) orderViewers() {
 	p := &s.workers
 	p.order = p.order[:0]
 	for _, v := range s.viewers {
-		p.order = append(p.order, placedViewer{s.world.Cell(v.view.Interest.Eye()), v})
+		eye, _ := v.view.Interest.Eye()
+		p.order = append(p.order, placedViewer{s.world.Cell(eye), v})
 	}
 	slices.SortFunc(p.order, func(a, b placedViewer) int { return cmp.Compare(a.cell, b.cell) })
 }

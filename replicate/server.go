@@ -8,6 +8,7 @@ import (
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/view"
 	"github.com/earshot-go/earshot/replicate/internal/world"
@@ -68,7 +69,7 @@ func newServer(c *schema.Catalog, cfg Config) (*Server, error) {
 		return nil, err
 	}
 	w := world.New(c, world.Config{History: cfg.History, EntityLimit: cfg.EntityLimit, CellSize: cfg.Radius * 2 / 3, RestTicks: cfg.RestTicks})
-	crowd := view.CrowdConfig{Include: cfg.Crowd.Include, Theta: cfg.Crowd.Theta, Every: cfg.ticks(cfg.Crowd.Every), Summaries: cfg.Crowd.Summaries, Vetoed: cfg.Veto != nil}
+	crowd := interest.CrowdConfig{Include: cfg.Crowd.Include, Theta: cfg.Crowd.Theta, Every: cfg.ticks(cfg.Crowd.Every), Summaries: cfg.Crowd.Summaries, Vetoed: cfg.Veto != nil}
 	return &Server{
 		cfg: cfg, catalog: c, checksum: codec.Checksum(c), minRoom: minRoom, epoch: cfg.FirstEpoch,
 		inputs: conn.InputConfig{Layout: c.Input, Interval: cfg.interval(), Late: cfg.ticks(cfg.InputLate), Early: cfg.ticks(cfg.InputEarly)},

@@ -187,3 +187,21 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 	}))
 	require.Positive(t, calls)
 }
+
+func TestTheWorldCannotChangeWhilePacketsAreBuilt(t *testing.T) {
+	var w *world
+	var refusals []error
+	w = newWorld(t, replicate.Config{Veto: func(_ *replicate.Viewer, key replicate.Key) bool {
+		_, err := w.units.Spawn(w.server, unit{})
+		refusals = append(refusals, err, w.units.Set(w.server, key, unit{X: 1}), w.server.Despawn(key), w.notes.Send(w.server, replicate.ToAll(), note{}))
+		return false
+	}})
+	w.direct()
+	key := w.unit(unit{})
+	w.step()
+	require.Len(t, refusals, 4)
+	for _, err := range refusals {
+		require.ErrorIs(t, err, replicate.ErrConfig)
+	}
+	w.set(key, unit{X: 1})
+}

@@ -199,3 +199,13 @@ func (q *queued) resolve(refs References) (named uint8, ready bool) {
 	}
 	return named | q.held, ready
 }
+
+// InFlight counts the reliable events that are in the packet seq, whose fate is unknown.
+func (o *Outbox) InFlight(seq codec.Seq) (n int) {
+	for queue, i := &o.queues[ReliableQueue], 0; i < queue.Len(); i++ {
+		if (*queue.At(i)).delivery.sentIn == seq {
+			n++
+		}
+	}
+	return n
+}

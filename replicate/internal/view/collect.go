@@ -1,6 +1,7 @@
 package view
 
 import (
+	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -13,7 +14,7 @@ import (
 type collector struct {
 	encoder
 	ledger   *ledger
-	interest *Interest
+	interest *interest.Interest
 	batch    *Batch
 	loss     float64
 	steady   steadyBaselines
@@ -158,9 +159,9 @@ func (c *collector) parentPresent(n *entry) bool {
 // the viewer may see. It returns when one of those fields last changed.
 func (c *collector) reshape(n *entry, r *record, e *world.Entity) schema.Tick {
 	t := c.world.Table(n.kind)
-	sh := n.shape&schema.Sighting | c.interest.access(n.index, t.Layout)
+	sh := n.shape&schema.Sighting | c.interest.Access(n.index, t.Layout)
 	for i, ref := range t.Refs {
-		if bit := schema.FirstRef << i; (sh | bit).Has(ref.Need) && c.ledger.shapeOf(t.Target(t.Current(e), i)) != 0 {
+		if bit := schema.FirstRef << i; (sh | bit).Has(ref.Need) && c.ledger.ShapeOf(t.Target(t.Current(e), i)) != 0 {
 			sh |= bit
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // Choice is one entity's part of a batch.
 type Choice struct {
 	Key    schema.Key
-	Form   string // "whole", "difference", "packed", "run" or "departure"
+	Form   string // "difference", "whole" or "leaves"
 	Copies int    // of the same news already in flight
 	Resent bool   // the last packet to mention it was lost
 }
@@ -23,7 +23,7 @@ func (v *View) Choices(s *Scratch) (choices []Choice) {
 			_, r, _ := v.ledger.lookUp(n.key())
 			previous := st.ByAge(r.sent).NewestFrom(1)
 			lost := previous < conn.NoAge && !st.ByAge(st.Arrived()|st.Flying()).Has(previous)
-			form := [...]string{"packed", "difference", "run", "whole", "departure"}[u.form]
+			form := [...]string{"difference", "difference", "difference", "whole", "leaves"}[u.form]
 			choices = append(choices, Choice{n.key(), form, int(u.copies), lost})
 		}
 	}

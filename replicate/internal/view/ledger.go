@@ -5,6 +5,7 @@ import (
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -50,8 +51,8 @@ func (l *ledger) lookUp(key schema.Key) (sh schema.Shape, r record, ok bool) {
 	return n.shape, r, true
 }
 
-// shapeOf returns zero for an entity out of view.
-func (l *ledger) shapeOf(key schema.Key) schema.Shape {
+// ShapeOf returns zero for an entity out of view.
+func (l *ledger) ShapeOf(key schema.Key) schema.Shape {
 	if i, found := sliceutil.Search(l.entries, key, (*entry).key); found {
 		return l.entries[i].shape
 	}
@@ -68,11 +69,11 @@ func (l *ledger) open(n *entry) *record {
 
 // match gives every marked entity an entry that says why it is in view, takes the
 // rest out of view, and leaves no mark behind. It uses buf, and returns it.
-func (l *ledger) match(w *world.World, m *marks, buf []entry) []entry {
-	fresh := len(m.indices) - l.matchKnown(w, m.reasons)
-	entered := m.indices[:0]
+func (l *ledger) match(w *world.World, m *interest.Marks, buf []entry) []entry {
+	fresh := len(m.Indices) - l.matchKnown(w, m.Reasons)
+	entered := m.Indices[:0]
 	for i := 0; len(entered) < fresh; i++ {
-		if index := m.indices[i]; m.reasons[index] != 0 {
+		if index := m.Indices[i]; m.Reasons[index] != 0 {
 			entered = append(entered, index)
 		}
 	}
@@ -82,9 +83,9 @@ func (l *ledger) match(w *world.World, m *marks, buf []entry) []entry {
 	for _, index := range entered {
 		added = append(added, entry{
 			index: index, generation: w.Generations()[index], kind: w.Entity(index).Kind(),
-			shape: schema.Shape(m.reasons[index]), record: l.newRecord(w.Tick()),
+			shape: schema.Shape(m.Reasons[index]), record: l.newRecord(w.Tick()),
 		})
-		m.reasons[index] = 0
+		m.Reasons[index] = 0
 	}
 	l.entries = sliceutil.Merge(l.entries, added, (*entry).key)
 	return added

@@ -73,11 +73,12 @@ func (v *View) candidate(b *Batch, place int) Candidate {
 func (v *View) score(updates []update, k *ranking) {
 	w, in, entries := v.shared.world, &v.Interest, v.ledger.entries
 	k.scores, k.distances = sliceutil.Resized(k.scores, len(updates)), sliceutil.Resized(k.distances, len(updates))
-	scores, distances, radius := k.scores, k.distances, in.radius
+	scores, distances, radius := k.scores, k.distances, in.Radius()
+	eye, hasEye := in.Eye()
 	for i := range updates {
 		distances[i] = 0
-		if at, placed := w.Position(w.Root(entries[updates[i].entry].index)); placed && in.hasEye {
-			distances[i] = w.DistanceSquared(in.eye, at)
+		if at, placed := w.Position(w.Root(entries[updates[i].entry].index)); placed && hasEye {
+			distances[i] = w.DistanceSquared(eye, at)
 		}
 	}
 	for i, squared := range distances {

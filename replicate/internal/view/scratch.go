@@ -6,6 +6,7 @@ import (
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/interest"
 )
 
 // Scratch is the workspace for building one packet. There is one for each
@@ -13,12 +14,12 @@ import (
 type Scratch struct {
 	Batch Batch
 
-	marks   marks
+	marks   interest.Marks
 	added   []entry
 	run     [maxRun]codec.Packed
 	usage   usage
 	ranking ranking
-	crowd   crowdScratch
+	crowd   interest.CrowdScratch
 
 	slow       []uint32
 	prefetched uint64 // keeps the reads that prefetch from being dropped

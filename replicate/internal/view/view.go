@@ -15,6 +15,7 @@ package view
 import (
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -26,14 +27,14 @@ type Shared struct {
 	history   schema.Tick
 	maxBody   []codec.Bits // by kind
 	cache     deltaCache
-	crowd     crowdSnapshot
+	crowd     interest.Snapshot
 	scratches scratchPool
 	fastPaths bool
 }
 
 // NewShared returns the common part of the views of a world.
-func NewShared(w *world.World, c *schema.Catalog, history schema.Tick, crowd CrowdConfig) *Shared {
-	s := &Shared{world: w, catalog: c, history: history, crowd: crowdSnapshot{cfg: crowd, bounds: c.Bounds()}, fastPaths: true}
+func NewShared(w *world.World, c *schema.Catalog, history schema.Tick, crowd interest.CrowdConfig) *Shared {
+	s := &Shared{world: w, catalog: c, history: history, crowd: interest.NewSnapshot(crowd, c.Bounds()), fastPaths: true}
 	for _, l := range c.Kinds {
 		s.maxBody = append(s.maxBody, codec.MaxBodyBits(c, l))
 	}
@@ -43,7 +44,7 @@ func NewShared(w *world.World, c *schema.Catalog, history schema.Tick, crowd Cro
 // Refresh must follow each commit of the world.
 func (s *Shared) Refresh() {
 	s.cache.fill(s.world, &s.scratches.usage)
-	s.crowd.refresh(s.world)
+	s.crowd.Refresh(s.world)
 }
 
 // DisableFastPaths makes every view classify and encode every entity in full. The
@@ -61,8 +62,8 @@ type Config struct {
 
 // View is one viewer's part of the world.
 type View struct {
-	Interest Interest
-	Crowd    Crowd
+	Interest interest.Interest
+	Crowd    interest.Crowd
 
 	shared   *Shared
 	ledger   ledger
@@ -75,8 +76,8 @@ type View struct {
 // New returns a view of nothing.
 func (s *Shared) New(cfg Config) View {
 	return View{
-		Interest: Interest{world: s.world, id: cfg.ID, veto: cfg.Veto, margin: cfg.Margin},
-		Crowd:    Crowd{snapshot: &s.crowd},
+		Interest: interest.New(s.world, cfg.ID, cfg.Margin, cfg.Veto),
+		Crowd:    s.crowd.NewCrowd(),
 		shared:   s,
 		ledger:   ledger{stream: cfg.Stream},
 		priority: cfg.Priority,
@@ -87,13 +88,13 @@ func (s *Shared) New(cfg Config) View {
 // Reset forgets what the client has, for a new stream.
 func (v *View) Reset() {
 	v.ledger.reset()
-	v.Crowd.reset()
+	v.Crowd.Reset()
 }
 
 // Close undoes what the view has asked of the world.
 func (v *View) Close() {
 	v.Crowd.Enable(false)
-	v.shared.world.UnsubscribeAll(v.Interest.id)
+	v.Interest.Close()
 }
 
 // Current reports whether the view is that of the last tick.
@@ -109,9 +110,12 @@ func (v *View) Update(s *Scratch) {
 	v.updated = w.Tick()
 	v.counts.beginTick()
 	s.prefetched = v.ledger.prefetchEntries()
-	v.Interest.mark(&s.marks, &v.ledger)
+	v.Interest.Mark(&s.marks, &v.ledger)
 	s.added = v.ledger.match(w, &s.marks, s.added)
 }
+
+// UpdateCrowd follows Update, and keeps the summaries within room.
+func (v *View) UpdateCrowd(s *Scratch, room codec.Bits) { v.Crowd.Update(&v.Interest, &s.crowd, room) }
 
 // Sent records that the batch is in the stream's next packet.
 func (v *View) Sent(s *Scratch) {
@@ -133,7 +137,7 @@ func (v *View) Sent(s *Scratch) {
 func (v *View) Finish(s *Scratch) { v.ledger.drop(s.Batch.spent) }
 
 // Sees reports whether an entity was in view at the last Update.
-func (v *View) Sees(key schema.Key) bool { return v.ledger.shapeOf(key) != 0 }
+func (v *View) Sees(key schema.Key) bool { return v.ledger.ShapeOf(key) != 0 }
 
 // Len returns how many entities are in view or may still be held by the client.
 func (v *View) Len() int { return len(v.ledger.entries) }
@@ -146,7 +150,7 @@ func (v *View) At(i int) (key schema.Key, inView bool) {
 
 // Observes reports whether a living entity is in view, or will be after the next tick.
 func (v *View) Observes(key schema.Key) bool {
-	return (v.Sees(key) || v.Interest.willHaveReason(key)) && !v.Interest.willVeto(key)
+	return (v.Sees(key) || v.Interest.WillHaveReason(key)) && !v.Interest.WillVeto(key)
 }
 
 // RefStatus says how the client stands with an entity that an event names.

@@ -1,4 +1,4 @@
-package view
+package interest
 
 import (
 	"slices"
@@ -20,8 +20,8 @@ type CrowdConfig struct {
 	Vetoed    bool // viewers have vetoes, so each needs a tree of its own
 }
 
-// crowdSnapshot is everything that counts, as of one tick.
-type crowdSnapshot struct {
+// Snapshot is everything that counts, as of one tick.
+type Snapshot struct {
 	cfg     CrowdConfig
 	bounds  schema.Bounds
 	viewers int         // that have crowds enabled
@@ -31,14 +31,24 @@ type crowdSnapshot struct {
 	tree    *aggregate.Tree   // of points, unless cfg.Vetoed
 }
 
-type crowdScratch struct {
+// CrowdScratch is the workspace of [Crowd.Update].
+type CrowdScratch struct {
 	tree      *aggregate.Tree
 	points    []aggregate.Point
 	summaries []aggregate.Summary
 	coded     []codec.Summary
 }
 
-func (c *crowdSnapshot) refresh(w *world.World) {
+// NewSnapshot returns an empty snapshot.
+func NewSnapshot(cfg CrowdConfig, bounds schema.Bounds) Snapshot {
+	return Snapshot{cfg: cfg, bounds: bounds}
+}
+
+// NewCrowd returns a viewer's crowd, which is off.
+func (c *Snapshot) NewCrowd() Crowd { return Crowd{snapshot: c} }
+
+// Refresh takes a new snapshot if one is due.
+func (c *Snapshot) Refresh(w *world.World) {
 	if c.viewers == 0 {
 		c.tick = 0
 		return
@@ -58,7 +68,7 @@ func (c *crowdSnapshot) refresh(w *world.World) {
 	}
 }
 
-func (c *crowdSnapshot) build(tree *aggregate.Tree, points []aggregate.Point) *aggregate.Tree {
+func (c *Snapshot) build(tree *aggregate.Tree, points []aggregate.Point) *aggregate.Tree {
 	if tree == nil {
 		tree = aggregate.New(aggregate.Config{})
 	}
@@ -67,7 +77,7 @@ func (c *crowdSnapshot) build(tree *aggregate.Tree, points []aggregate.Point) *a
 }
 
 // treeFor returns a tree of what one viewer may know of.
-func (c *crowdSnapshot) treeFor(in *Interest, s *crowdScratch) *aggregate.Tree {
+func (c *Snapshot) treeFor(in *Interest, s *CrowdScratch) *aggregate.Tree {
 	if !c.cfg.Vetoed {
 		return c.tree
 	}
@@ -82,7 +92,7 @@ func (c *crowdSnapshot) treeFor(in *Interest, s *crowdScratch) *aggregate.Tree {
 }
 
 // summarise returns no more than most summaries of what is beyond a viewer's radius.
-func (c *crowdSnapshot) summarise(in *Interest, s *crowdScratch, most int) []codec.Summary {
+func (c *Snapshot) summarise(in *Interest, s *CrowdScratch, most int) []codec.Summary {
 	tree := c.treeFor(in, s)
 	near := func(m aggregate.Summary) bool {
 		return in.within(in.eye, field.Point{X: m.X, Y: in.eye.Y, Z: m.Z}, in.radius)
@@ -104,7 +114,7 @@ func (c *crowdSnapshot) summarise(in *Interest, s *crowdScratch, most int) []cod
 type Crowd struct {
 	Delivery conn.Delivery // of the summaries
 
-	snapshot  *crowdSnapshot
+	snapshot  *Snapshot
 	enabled   bool
 	tick      schema.Tick // of the snapshot that the summaries came from
 	summaries []codec.Summary
@@ -132,10 +142,10 @@ func (c *Crowd) Enable(on bool) {
 }
 
 // Update summarises a snapshot that the viewer has not yet seen, within room.
-func (c *Crowd) Update(in *Interest, s *Scratch, room codec.Bits) {
+func (c *Crowd) Update(in *Interest, s *CrowdScratch, room codec.Bits) {
 	if all := c.snapshot; c.enabled && in.hasEye && all.tick != 0 && c.tick != all.tick {
 		c.tick = all.tick
-		c.set(all.summarise(in, &s.crowd, min(all.cfg.Summaries, codec.SummariesWithin(room))))
+		c.set(all.summarise(in, s, min(all.cfg.Summaries, codec.SummariesWithin(room))))
 	}
 }
 
@@ -145,7 +155,8 @@ func (c *Crowd) set(summaries []codec.Summary) {
 	}
 }
 
-func (c *Crowd) reset() {
+// Reset forgets what the client has, for a new stream.
+func (c *Crowd) Reset() {
 	*c = Crowd{snapshot: c.snapshot, enabled: c.enabled, summaries: c.summaries[:0]}
 	c.Delivery.Finish()
 }

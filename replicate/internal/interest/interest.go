@@ -1,4 +1,6 @@
-package view
+// Package interest says what a viewer should see: the entities in its view, and
+// summaries of the crowd beyond. It does not know what the client has been told.
+package interest
 
 import (
 	"fmt"
@@ -17,8 +19,8 @@ const MaxGroups = 64
 // if its root is near the eye, or if any member is followed, subscribed to or
 // always relevant. A veto hides a member and its descendants.
 //
-// mark applies the rules to the last tick's world, all at once. willHaveReason and
-// willVeto apply them to one entity, in the world that is set for the next.
+// Mark applies the rules to the last tick's world, all at once. WillHaveReason and
+// WillVeto apply them to one entity, in the world that is set for the next.
 type Interest struct {
 	world *world.World
 	id    world.ViewerID
@@ -31,8 +33,19 @@ type Interest struct {
 	groups         []world.Group // distinct, and none is zero
 }
 
-// Eye returns where the viewer looks from.
-func (in *Interest) Eye() field.Point { return in.eye }
+// New returns an interest with no eye. The veto may be nil.
+func New(w *world.World, id world.ViewerID, margin float32, veto func(schema.Key) bool) Interest {
+	return Interest{world: w, id: id, margin: margin, veto: veto}
+}
+
+// Close ends the viewer's subscriptions.
+func (in *Interest) Close() { in.world.UnsubscribeAll(in.id) }
+
+// Eye returns where the viewer looks from, if anywhere.
+func (in *Interest) Eye() (field.Point, bool) { return in.eye, in.hasEye }
+
+// Radius returns how far the viewer sees.
+func (in *Interest) Radius() float32 { return in.radius }
 
 // SetEye fixes the eye, and follows nothing.
 func (in *Interest) SetEye(eye field.Point) { in.eye, in.hasEye, in.followed = eye, true, 0 }
@@ -63,36 +76,41 @@ func (in *Interest) Leave(group world.Group) {
 	in.groups = slices.DeleteFunc(in.groups, func(g world.Group) bool { return g == group })
 }
 
-// marks is the set of entities in the view being built.
-type marks struct {
-	reasons []uint8  // by index: a shape's Sighting bits; all zero between views
-	indices []uint32 // exactly those with a reason
+// Marks is the set of entities in the view being built.
+type Marks struct {
+	Reasons []uint8  // by index: a shape's Sighting bits; all zero between views
+	Indices []uint32 // exactly those with a reason
 	links   []world.Link
 }
 
-func (m *marks) add(w *world.World, index uint32, reasons uint8) {
+func (m *Marks) add(w *world.World, index uint32, reasons uint8) {
 	if !w.Entity(index).Live() {
 		return
 	}
-	if m.reasons[index] == 0 {
-		m.indices = append(m.indices, index)
+	if m.Reasons[index] == 0 {
+		m.Indices = append(m.Indices, index)
 	}
-	m.reasons[index] |= reasons
+	m.Reasons[index] |= reasons
 }
 
 // addFamily adds a reason to see an entity, which is a reason to see its root.
-func (m *marks) addFamily(w *world.World, index uint32, reason schema.Shape) {
+func (m *Marks) addFamily(w *world.World, index uint32, reason schema.Shape) {
 	if w.Entity(index).Live() {
 		m.add(w, w.Root(index), uint8(reason))
 	}
 }
 
-// mark finds what the viewer should see now. The ledger says what it saw before.
-func (in *Interest) mark(m *marks, before *ledger) {
+// Shapes says what a viewer saw before.
+type Shapes interface {
+	ShapeOf(key schema.Key) schema.Shape
+}
+
+// Mark finds what the viewer should see now.
+func (in *Interest) Mark(m *Marks, before Shapes) {
 	w := in.world
-	m.indices = m.indices[:0]
-	if grow := len(w.Entities()) - len(m.reasons); grow > 0 {
-		m.reasons = append(m.reasons, make([]uint8, grow)...)
+	m.Indices = m.Indices[:0]
+	if grow := len(w.Entities()) - len(m.Reasons); grow > 0 {
+		m.Reasons = append(m.Reasons, make([]uint8, grow)...)
 	}
 	following := w.Live(in.followed)
 	if following {
@@ -111,8 +129,8 @@ func (in *Interest) mark(m *marks, before *ledger) {
 	if w.HasChildren() {
 		in.markChildren(m)
 	}
-	if following && m.reasons[in.followed.Index()] != 0 {
-		m.reasons[in.followed.Index()] |= uint8(schema.Followed)
+	if following && m.Reasons[in.followed.Index()] != 0 {
+		m.Reasons[in.followed.Index()] |= uint8(schema.Followed)
 	}
 }
 
@@ -126,22 +144,22 @@ func (in *Interest) within(eye, p field.Point, reach float32) bool {
 	return in.world.DistanceSquared(eye, p) <= reach*reach
 }
 
-func (in *Interest) markNear(m *marks, before *ledger) {
+func (in *Interest) markNear(m *Marks, before Shapes) {
 	w, reach := in.world, in.radius+in.margin
-	m.indices = w.AppendWithin(m.indices, in.eye, reach)
+	m.Indices = w.AppendWithin(m.Indices, in.eye, reach)
 	if w.HasHeight() || in.margin > 0 {
-		m.indices = slices.DeleteFunc(m.indices, func(index uint32) bool {
+		m.Indices = slices.DeleteFunc(m.Indices, func(index uint32) bool {
 			at, _ := w.Position(index)
-			near := in.within(in.eye, at, in.radius) || in.within(in.eye, at, reach) && before.shapeOf(w.KeyAt(index)).Has(schema.Near)
+			near := in.within(in.eye, at, in.radius) || in.within(in.eye, at, reach) && before.ShapeOf(w.KeyAt(index)).Has(schema.Near)
 			return !near
 		})
 	}
-	for _, index := range m.indices {
-		m.reasons[index] = uint8(schema.Near)
+	for _, index := range m.Indices {
+		m.Reasons[index] = uint8(schema.Near)
 	}
 }
 
-func (in *Interest) markSubscribed(m *marks) {
+func (in *Interest) markSubscribed(m *Marks) {
 	for _, index := range in.world.AlwaysRelevant() {
 		m.addFamily(in.world, index, schema.Subscribed)
 	}
@@ -151,24 +169,24 @@ func (in *Interest) markSubscribed(m *marks) {
 	}
 }
 
-func (in *Interest) unmarkVetoed(m *marks) {
-	kept := m.indices[:0]
-	for _, index := range m.indices {
+func (in *Interest) unmarkVetoed(m *Marks) {
+	kept := m.Indices[:0]
+	for _, index := range m.Indices {
 		if in.vetoes(in.world.KeyAt(index)) {
-			m.reasons[index] = 0
+			m.Reasons[index] = 0
 		} else {
 			kept = append(kept, index)
 		}
 	}
-	m.indices = kept
+	m.Indices = kept
 }
 
-func (in *Interest) markChildren(m *marks) {
-	for i := 0; i < len(m.indices); i++ {
-		parent := m.indices[i]
+func (in *Interest) markChildren(m *Marks) {
+	for i := 0; i < len(m.Indices); i++ {
+		parent := m.Indices[i]
 		for _, child := range in.world.Children(parent) {
 			if !in.vetoes(child) {
-				m.add(in.world, child.Index(), m.reasons[parent])
+				m.add(in.world, child.Index(), m.Reasons[parent])
 			}
 		}
 	}
@@ -187,7 +205,8 @@ func (in *Interest) vetoes(key schema.Key) bool {
 	return true
 }
 
-func (in *Interest) willHaveReason(key schema.Key) bool {
+// WillHaveReason reports whether a living entity will be in view, unless vetoed.
+func (in *Interest) WillHaveReason(key schema.Key) bool {
 	w, root := in.world, in.world.NextRoot(key)
 	eye, hasEye := w.NextPosition(w.NextRoot(in.followed))
 	if !hasEye {
@@ -198,7 +217,8 @@ func (in *Interest) willHaveReason(key schema.Key) bool {
 	return hasEye && placed && in.within(eye, at, in.radius) || chosen(key) || chosen(root)
 }
 
-func (in *Interest) willVeto(key schema.Key) bool {
+// WillVeto reports whether a living entity, or one of its ancestors, will be vetoed.
+func (in *Interest) WillVeto(key schema.Key) bool {
 	for ; key != 0; key = in.world.NextParent(key) {
 		if in.vetoes(key) {
 			return true
@@ -207,8 +227,8 @@ func (in *Interest) willVeto(key schema.Key) bool {
 	return false
 }
 
-// access returns which of a live entity's private fields the viewer may see.
-func (in *Interest) access(index uint32, l *schema.Layout) schema.Shape {
+// Access returns which of a live entity's private fields the viewer may see.
+func (in *Interest) Access(index uint32, l *schema.Layout) schema.Shape {
 	switch {
 	case in.world.Owner(index) == in.id:
 		return schema.Owner | l.Private
