@@ -25,7 +25,8 @@
 //
 // # Test on a bad network
 //
-//   - Delay, lose, duplicate, reorder and throttle packets: [Link], from
+//   - Delay, lose, duplicate, reorder, queue and stall packets: [Link], from
 //     [NewLink] for values or [NewByteLink] for datagrams.
+//   - Start from home Wi-Fi, a mobile network or a satellite: [LinkPreset].
 //   - Repeat a run exactly: [Rand].
 package clientutils

@@ -18,7 +18,8 @@ type Link[T any] struct {
 	flights flightQueue[T]
 
 	lastArrival time.Duration // the latest arrival time given out
-	busyUntil   time.Duration // when the bandwidth queue will be empty
+	bottleneck  bottleneck
+	outages     periods
 	inBurst     bool
 	stats       LinkStats
 }
@@ -36,9 +37,9 @@ type LinkStats struct {
 	Sent       uint64 // calls of Send
 	Duplicated uint64 // extra copies made
 	Delivered  uint64 // packets and copies handed over
-	Lost       uint64 // by independent or burst loss
+	Lost       uint64 // by independent loss, a burst or an outage
 	Oversized  uint64 // dropped for MaxPacketBytes
-	Overflowed uint64 // dropped for MaxBacklog or MaxInFlight
+	Overflowed uint64 // dropped for QueueBytes, MaxBacklog or MaxInFlight
 }
 
 // NewLink returns a link that carries values of any type. It holds each packet
@@ -50,10 +51,11 @@ func NewLink[T any](cfg LinkConfig, rng *Rand) *Link[T] {
 }
 
 // NewSizedLink is [NewLink] with a function that gives a packet's size in
-// bytes, which BitsPerSecond and MaxPacketBytes need.
+// bytes, which BitsPerSecond, QueueBytes and MaxPacketBytes need.
 func NewSizedLink[T any](cfg LinkConfig, rng *Rand, size func(T) int) *Link[T] {
 	must(rng != nil, "a link's rng is nil")
-	l := &Link[T]{rng: rng, size: size, lastArrival: math.MinInt64, busyUntil: math.MinInt64}
+	l := &Link[T]{rng: rng, size: size}
+	l.Reset()
 	if err := l.SetConfig(cfg); err != nil {
 		panic(err)
 	}
@@ -69,10 +71,12 @@ func (l *Link[T]) SetConfig(cfg LinkConfig) error {
 	if err := cfg.Validate(); err != nil {
 		return err
 	}
-	if l.size == nil && (cfg.BitsPerSecond > 0 || cfg.MaxPacketBytes > 0) {
-		return fmt.Errorf("%w: BitsPerSecond and MaxPacketBytes need NewByteLink or NewSizedLink", ErrLinkConfig)
+	if l.size == nil && (cfg.BitsPerSecond > 0 || cfg.QueueBytes > 0 || cfg.MaxPacketBytes > 0) {
+		return fmt.Errorf("%w: BitsPerSecond, QueueBytes and MaxPacketBytes need NewByteLink or NewSizedLink", ErrLinkConfig)
 	}
 	l.cfg = cfg
+	l.bottleneck.stalls.configure(cfg.StallEvery, cfg.StallLength)
+	l.outages.configure(cfg.OutageEvery, cfg.OutageLength)
 	l.inBurst = l.inBurst && cfg.BurstPercent > 0
 	return nil
 }
@@ -89,12 +93,12 @@ func (l *Link[T]) Send(packet T, now time.Duration) {
 		l.stats.Oversized++
 		return
 	}
-	departure, ok := l.transmit(bytes, now)
+	departure, ok := l.bottleneck.transmit(&l.cfg, l.rng, bytes, now)
 	if !ok {
 		l.stats.Overflowed++
 		return
 	}
-	if l.burst() || l.rng.chance(l.cfg.LossPercent) {
+	if l.outages.endAt(departure, l.rng) > departure || l.burst() || l.rng.chance(l.cfg.LossPercent) {
 		l.stats.Lost++
 		return
 	}
@@ -105,18 +109,20 @@ func (l *Link[T]) Send(packet T, now time.Duration) {
 	}
 }
 
-// transmit queues a packet for bandwidth and returns when its last bit leaves.
-func (l *Link[T]) transmit(bytes int, now time.Duration) (time.Duration, bool) {
-	if l.cfg.BitsPerSecond == 0 {
-		return now, true
+// Stall stops the link for d, at most 24 hours: it holds the packets sent from
+// now on, and then delivers them as fast as BitsPerSecond allows. Those sent
+// earlier keep their arrival times, so the pause starts once the last has left
+// the queue.
+func (l *Link[T]) Stall(d, now time.Duration) {
+	if d > 0 {
+		l.bottleneck.stalledUntil = l.bottleneck.freeAt(&l.cfg, now) + min(d, maxLinkDelay)
 	}
-	start := max(now, l.busyUntil)
-	if start-now > cmp.Or(l.cfg.MaxBacklog, time.Second) {
-		return 0, false
-	}
-	nanos := math.Ceil(float64(bytes) * 8e9 / float64(l.cfg.BitsPerSecond))
-	l.busyUntil = start + min(duration(nanos), maxLinkDelay)
-	return l.busyUntil, true
+}
+
+// QueueDelay returns how long a packet sent now would wait behind those before
+// it, and for a stall that has begun.
+func (l *Link[T]) QueueDelay(now time.Duration) time.Duration {
+	return l.bottleneck.freeAt(&l.cfg, now) - now
 }
 
 // burst steps the two-state loss model and reports whether it takes this packet.
@@ -168,11 +174,13 @@ func (l *Link[T]) Len() int { return len(l.flights.heap) }
 // Stats returns the counts since the link was made or reset.
 func (l *Link[T]) Stats() LinkStats { return l.stats }
 
-// Reset discards the packets in flight and the counts. It keeps the settings,
-// and leaves the generator as it is.
+// Reset discards the packets in flight and the counts, and ends a stall. It keeps
+// the settings, and leaves the generator as it is.
 func (l *Link[T]) Reset() {
 	clear(l.flights.heap)
 	l.flights.heap = l.flights.heap[:0]
-	l.lastArrival, l.busyUntil = math.MinInt64, math.MinInt64
+	l.lastArrival = math.MinInt64
+	l.bottleneck.reset()
+	l.outages.reset()
 	l.inBurst, l.stats = false, LinkStats{}
 }

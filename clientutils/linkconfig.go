@@ -15,7 +15,9 @@ var ErrLinkConfig = errors.New("clientutils: invalid link config")
 const maxLinkDelay = 24 * time.Hour
 
 // LinkConfig describes one direction of a simulated network. The zero value is
-// a perfect link. Each duration may be at most 24 hours.
+// a perfect link. Each duration may be at most 24 hours. The lengths of stalls
+// and outages, and the times between them, are uniform from a half to one and a
+// half of their means. [LinkPreset] has settings for some common networks.
 type LinkConfig struct {
 	// Latency is the least time that a packet takes, one way.
 	Latency time.Duration
@@ -34,6 +36,12 @@ type LinkConfig struct {
 	// BurstLength is the mean number of packets in a burst, at least 1.
 	// The default is 4.
 	BurstLength float64
+	// OutageEvery is the mean time between outages, which lose every packet.
+	// Unlike a burst, an outage lasts no longer for a sender that slows down.
+	// Zero means none.
+	OutageEvery time.Duration
+	// OutageLength is an outage's mean length. The default is 100 ms.
+	OutageLength time.Duration
 	// DuplicatePercent is the chance, 0 to 100, that a surviving packet arrives
 	// twice. The copy has its own jitter and uses no bandwidth.
 	DuplicatePercent float64
@@ -42,9 +50,22 @@ type LinkConfig struct {
 	// latency once its last bit has left. Zero means no cap. It needs a link
 	// that knows sizes: see [NewByteLink] and [NewSizedLink].
 	BitsPerSecond int
-	// MaxBacklog is the longest that a packet may queue for bandwidth; one that
-	// would wait longer is dropped. The default is one second.
+	// OverheadBytes is added to each packet's size for BitsPerSecond and
+	// QueueBytes: 28 for UDP over IPv4. It is at most 65,535.
+	OverheadBytes int
+	// QueueBytes is the size of the queue in which packets wait for bandwidth
+	// or for the end of a stall. A packet that does not fit is dropped, unless
+	// the queue is empty. Zero means no limit. It needs a link that knows sizes.
+	QueueBytes int
+	// MaxBacklog is the longest that a packet may queue for bandwidth, not
+	// counting stalls; one that would wait longer is dropped. The default is one
+	// second, or no limit if QueueBytes is set.
 	MaxBacklog time.Duration
+	// StallEvery is the mean time between stalls, in which the link holds its
+	// packets, to deliver them afterwards. Zero means none. See also [Link.Stall].
+	StallEvery time.Duration
+	// StallLength is a stall's mean length. The default is 100 ms.
+	StallLength time.Duration
 	// MaxPacketBytes drops larger packets. Zero means no limit. Like
 	// BitsPerSecond, it needs a link that knows sizes.
 	MaxPacketBytes int
@@ -63,9 +84,15 @@ func (c LinkConfig) Validate() error {
 		checkRange("LossPercent", c.LossPercent, 0, 100, percents),
 		checkRange("BurstPercent", c.BurstPercent, 0, 100, percents),
 		checkRange("BurstLength", cmp.Or(c.BurstLength, 1), 1, math.MaxFloat64, "at least 1"),
+		checkRange("OutageEvery", c.OutageEvery, 0, maxLinkDelay, delays),
+		checkRange("OutageLength", c.OutageLength, 0, maxLinkDelay, delays),
 		checkRange("DuplicatePercent", c.DuplicatePercent, 0, 100, percents),
 		checkRange("BitsPerSecond", c.BitsPerSecond, 0, math.MaxInt, "0 or more"),
+		checkRange("OverheadBytes", c.OverheadBytes, 0, math.MaxUint16, "from 0 to 65535"),
+		checkRange("QueueBytes", c.QueueBytes, 0, math.MaxInt, "0 or more"),
 		checkRange("MaxBacklog", c.MaxBacklog, 0, maxLinkDelay, delays),
+		checkRange("StallEvery", c.StallEvery, 0, maxLinkDelay, delays),
+		checkRange("StallLength", c.StallLength, 0, maxLinkDelay, delays),
 		checkRange("MaxPacketBytes", c.MaxPacketBytes, 0, math.MaxInt, "0 or more"),
 		checkRange("MaxInFlight", c.MaxInFlight, 0, math.MaxInt, "0 or more"),
 	)
