@@ -55,7 +55,9 @@ type Config struct {
 
 	// FirstEpoch numbers the first viewer's stream; later ones count up from it. A
 	// replica follows a stream with a higher epoch and refuses a lower one, so a
-	// server whose clients outlive a restart should start higher each time.
+	// server whose clients outlive a restart must start above every epoch of its
+	// last run. uint32(time.Now().UnixMilli() / 50) does, if that run began fewer
+	// than 20 streams a second on average, and began less than three years ago.
 	FirstEpoch uint32
 
 	// Veto hides an entity from a viewer, whatever its reason to see it, by
@@ -99,6 +101,17 @@ type ViewerConfig struct {
 	// headers included. By default only the packet limit applies: one packet a tick
 	// carries at most 288,000 bits a second at the default size and rate.
 	Budget int
+	// NoCongestionControl lets the viewer send all that Budget allows. By default
+	// it also keeps under what its path carries, once delay or loss shows a limit.
+	NoCongestionControl bool
+	// SendRate is the most packets a second, from 1 up. The default is one a tick.
+	// The view is brought up to date only on the ticks that may send. A viewer
+	// lowers its own rate when headers would take over a quarter of its bits, or
+	// when a round trip would hold more packets than can be unacknowledged.
+	SendRate float64
+	// PacketLimit and Overhead replace those of [Config], for a client on another
+	// transport. The limit cannot be above the server's.
+	PacketLimit, Overhead int
 	// Reliable says that the transport delivers every packet in order. Each packet
 	// then builds on the last, and nothing is resent.
 	Reliable bool
@@ -142,8 +155,24 @@ func (c Config) withDefaults() (Config, error) {
 		return c, err
 	}
 	deepest := time.Duration(c.History-1) * c.interval()
-	c.MaxRewind = cmp.Or(c.MaxRewind, min(time.Second/2, deepest))
-	return c, within("MaxRewind", c.MaxRewind, 0, deepest)
+	asked := cmp.Or(c.MaxRewind, min(time.Second/2, deepest))
+	c.MaxRewind = min(asked, deepest)
+	// An interval is rounded down, by up to a nanosecond.
+	return c, within("MaxRewind", asked, 0, deepest+time.Duration(c.History-1))
+}
+
+// forViewer returns the server's config with a viewer's packet limit and overhead.
+func (c Config) forViewer(v *ViewerConfig, catalog *schema.Catalog) (Config, error) {
+	if v.PacketLimit == 0 && v.Overhead == 0 {
+		return c, nil
+	}
+	most := c.PacketLimit
+	c.PacketLimit, c.Overhead = cmp.Or(v.PacketLimit, c.PacketLimit), cmp.Or(v.Overhead, c.Overhead)
+	if err := cmp.Or(within("PacketLimit", c.PacketLimit, 1, most), within("Overhead", c.Overhead, 0, c.PacketLimit)); err != nil {
+		return c, err
+	}
+	_, err := checkSizes(catalog, &c)
+	return c, err
 }
 
 func (c *Config) interval() time.Duration { return time.Duration(float64(time.Second) / c.TickRate) }

@@ -15,14 +15,15 @@ import (
 
 // parts says which of the others each internal package may import. All may use errs.
 var parts = map[string][]string{
-	"errs":     {},
-	"schema":   {},
-	"codec":    {"schema"},
-	"conn":     {"schema", "codec"},
-	"world":    {"schema"},
-	"interest": {"schema", "codec", "conn", "world"},
-	"view":     {"schema", "codec", "conn", "world", "interest"},
-	"replica":  {"schema", "codec", "conn"},
+	"errs":       {},
+	"schema":     {},
+	"codec":      {"schema"},
+	"congestion": {},
+	"conn":       {"schema", "codec", "congestion"},
+	"world":      {"schema"},
+	"interest":   {"schema", "codec", "conn", "world"},
+	"view":       {"schema", "codec", "conn", "world", "interest"},
+	"replica":    {"schema", "codec", "conn"},
 }
 
 // source returns the imports of a folder's Go files, less its tests, and their length in lines.

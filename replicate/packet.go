@@ -20,16 +20,18 @@ const (
 	nothingNew
 	savingBudget
 	windowFull
+	notDue
+	congested
 )
 
 func (o outcome) String() string {
-	return [...]string{"packet", "probe", "already served", "nothing new", "saving its budget", "window full"}[o]
+	return [...]string{"packet", "probe", "already served", "nothing new", "saving its budget", "window full", "not due", "congested"}[o]
 }
 
 // AppendPacket appends this tick's packet for the viewer to dst. It appends
-// nothing, and there is nothing to send, if the viewer has no news, is saving its
-// budget, is waiting for a silent client, or has already been served this tick.
-// The only error is [ErrNoViewer].
+// nothing, and there is nothing to send, if the viewer has no news, is keeping to
+// its budget, its send rate or its path, is waiting for a silent client, or has
+// already been served this tick. The only error is [ErrNoViewer].
 func (v *Viewer) AppendPacket(dst []byte) ([]byte, error) {
 	s := v.server
 	if s == nil {
@@ -41,19 +43,20 @@ func (v *Viewer) AppendPacket(dst []byte) ([]byte, error) {
 }
 
 func (v *Viewer) serve(dst []byte, scratch *view.Scratch) []byte {
-	if v.view.Current() {
+	s := v.server
+	if v.served == s.world.Tick() {
 		v.outcome = alreadyServed
 		return dst
 	}
-	s := v.server
 	c := composer{viewer: v, scratch: scratch, tick: s.world.Tick(), now: s.clock.Now()}
+	c.advance()
+	if !v.pacer.Cadence.Due() && v.pacer.Cadence.Given() {
+		v.outcome = notDue
+		return dst
+	}
 	c.out.Reset(dst)
 	c.gather()
-	if v.stream.CarriesNews() {
-		v.outcome = c.compose()
-	} else {
-		v.outcome = c.probe()
-	}
+	v.outcome = c.write()
 	if s.onPacket != nil {
 		s.onPacket(v, scratch)
 	}
@@ -61,10 +64,16 @@ func (v *Viewer) serve(dst []byte, scratch *view.Scratch) []byte {
 	if v.outcome > sentProbe {
 		return dst
 	}
-	cost := v.cost(codec.Written(&c.out))
-	v.pacer.Spend(cost, c.now)
-	v.packets, v.bits = v.packets+1, v.bits+uint64(cost)
+	v.pacer.Cadence.Sent()
+	v.charge(codec.Written(&c.out), c.now)
 	return c.out.Bytes()
+}
+
+// charge accounts for a packet of the given size.
+func (v *Viewer) charge(size codec.Bits, now time.Duration) {
+	cost := v.pacer.Spend(size, now)
+	v.stream.Charge(cost, &v.path, now)
+	v.packets, v.bits = v.packets+1, v.bits+uint64(cost)
 }
 
 // composer builds one packet. It alone drives the view, the messages and the
@@ -78,15 +87,41 @@ type composer struct {
 	out     wire.Writer
 }
 
+// advance does what every tick needs, whether or not it may send.
+func (c *composer) advance() {
+	v := c.viewer
+	v.served = c.tick
+	v.path.AdvanceTo(c.now)
+	v.pacer.Cadence.AdvanceTo(uint64(c.tick), v.path.StandingTrip())
+	v.inputs.AdvanceTo(c.tick)
+}
+
 // gather brings everything that may have news up to this tick.
 func (c *composer) gather() {
 	v := c.viewer
 	v.view.Update(c.scratch)
 	v.view.Collect(c.scratch, v.path.Loss(), !v.overBudget)
 	v.view.UpdateCrowd(c.scratch, (v.maxRoom()-codec.MaxFrameBits)/2)
-	v.inputs.AdvanceTo(c.tick)
 	v.outbox.Expire(c.tick)
-	c.room = v.roomWithin(v.pacer.Accrue(c.now, v.server.cfg.interval()))
+}
+
+// write writes whatever packet may go.
+func (c *composer) write() outcome {
+	v := c.viewer
+	if !v.pacer.Cadence.Due() {
+		v.view.Postpone(c.scratch)
+		return notDue
+	}
+	allowance := v.path.Allowance(c.now)
+	c.room = v.pacer.Accrue(allowance, c.now)
+	switch {
+	case !v.stream.CarriesNews():
+		return c.probe()
+	case allowance.Blocked:
+		v.view.Postpone(c.scratch)
+		return congested
+	}
+	return c.compose()
 }
 
 // compose writes the next packet, if one is due.
@@ -108,9 +143,9 @@ func (c *composer) compose() outcome {
 			v.view.Collect(c.scratch, v.path.Loss(), false)
 		}
 		first := v.turns.claim(c.rank(), messages.First, frame+codec.ShortListBits, v.maxRoom())
-		if first.size > c.room {
+		if size := max(first.size, v.pacer.Worthwhile()); size > c.room {
 			v.view.Postpone(c.scratch)
-			return c.saveFor(first.size)
+			return c.saveFor(size)
 		}
 		v.view.Keep(c.scratch, c.room-frame-first.reserve(messages.Total, frame, c.room), first.updates)
 	}
@@ -135,7 +170,7 @@ func (c *composer) rank() (top candidates) {
 }
 
 func (c *composer) saveFor(size codec.Bits) outcome {
-	c.viewer.pacer.SaveFor(c.viewer.cost(size))
+	c.viewer.pacer.SaveFor(size)
 	return savingBudget
 }
 

@@ -1,15 +1,33 @@
 package replicate
 
-import "github.com/earshot-go/earshot/replicate/internal/codec"
+import (
+	"time"
+
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+)
 
 // Receive takes a packet from [Replica.AppendAck]. One that is refused changes
 // nothing, and the stream carries on; [ErrStale] is routine.
 func (v *Viewer) Receive(ack []byte) error {
-	s := v.server
-	if s == nil {
+	if v.server == nil {
 		return ErrNoViewer
 	}
-	if err := codec.CheckSize(ack, s.cfg.packetBits().Bytes()); err != nil {
+	return v.receive(ack, v.server.clock.Now(), false)
+}
+
+// ReceiveAt is [Viewer.Receive] for a packet that arrived at a known time, on the
+// clock that [Server.Tick] is given. Round trips are then finer than a tick, and
+// leave out the time for which the packet waited in the server.
+func (v *Viewer) ReceiveAt(ack []byte, arrived time.Duration) error {
+	if v.server == nil {
+		return ErrNoViewer
+	}
+	return v.receive(ack, v.server.clock.At(arrived), true)
+}
+
+func (v *Viewer) receive(ack []byte, arrived time.Duration, timed bool) error {
+	s := v.server
+	if err := codec.CheckSize(ack, v.pacer.PacketSize().Bytes()); err != nil {
 		return err
 	}
 	var r codec.Reader
@@ -24,7 +42,8 @@ func (v *Viewer) Receive(ack []byte) error {
 	}
 
 	v.inputs.Accept(s.world.Tick()+1, v.path.RoundTrip())
-	baseMoved := v.stream.Acknowledge(a, &v.path, s.world.Tick(), s.clock.Now())
+	a.Arrived, a.Timed = arrived, timed
+	baseMoved := v.stream.Acknowledge(a, &v.path, s.world.Tick())
 	if baseMoved {
 		v.settle()
 	}

@@ -237,7 +237,7 @@ func TestTheRenderDelayCoversTheGapsBetweenUpdates(t *testing.T) {
 		"clean":        {max: 70 * time.Millisecond},
 		"mostly still": {still: true, max: 70 * time.Millisecond},
 		"lossy":        {loss: 40, min: 130 * time.Millisecond, max: 250 * time.Millisecond},
-		"tight budget": {budget: 4000, min: 130 * time.Millisecond, max: 250 * time.Millisecond},
+		"tight budget": {budget: 3000, min: 130 * time.Millisecond, max: 250 * time.Millisecond},
 	} {
 		w := newWorld(t, replicate.Config{})
 		c := w.join(replicate.ViewerConfig{Budget: tc.budget}, clientutils.LinkConfig{LossPercent: tc.loss})

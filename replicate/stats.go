@@ -1,6 +1,9 @@
 package replicate
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // ViewerStats describes one viewer's stream. Counts run from [Server.AddViewer].
 type ViewerStats struct {
@@ -13,14 +16,21 @@ type ViewerStats struct {
 	Arrived, Lost uint64
 	// Loss is the share of recent packets that were lost, from 0 to 1.
 	Loss float64
-	// RoundTrip is smoothed, and as coarse as a tick.
+	// RoundTrip is smoothed, and without [Viewer.ReceiveAt] as coarse as a tick.
 	RoundTrip time.Duration
-	// Silence is the time since the client was last heard. Close a viewer whose
-	// silence has gone on too long.
+	// Silence is the time since the client last showed that it is receiving: it
+	// grows when either direction is dead. Close a viewer whose silence has gone
+	// on too long.
 	Silence time.Duration
 	// Throttled reports that about 64 packets are unacknowledged, so that the
 	// viewer sends no news until the client answers.
 	Throttled bool
+	// Bandwidth is the bits a second that congestion control thinks the path
+	// carries, or 0 while the path has shown no limit.
+	Bandwidth int
+	// SendRate is the packets a second that the viewer sends when it has more news
+	// than fits: the tick rate, unless it was given less or has lowered its own.
+	SendRate float64
 
 	InView      int    // entities
 	Waiting     int    // entities whose news did not fit this tick
@@ -53,6 +63,7 @@ func (v *Viewer) Stats() ViewerStats {
 		Packets: v.packets, Bits: v.bits,
 		Loss: v.path.Loss(), RoundTrip: v.path.RoundTrip(),
 		Silence: v.stream.Silence(v.server.clock.Now()), Throttled: !v.stream.CarriesNews(),
+		Bandwidth: int(min(v.path.Bandwidth(), math.MaxInt32)), SendRate: v.pacer.SendRate(),
 		InView: counts.InView, Waiting: counts.Waiting, LongestWait: counts.LongestWait,
 		EventsQueued: v.outbox.Len(), EventsExpired: v.outbox.Expired(),
 		InputsAccepted: inputs.Accepted, InputsLate: inputs.Late, InputsRefused: inputs.Refused, InputLead: uint64(v.inputs.Lead()),

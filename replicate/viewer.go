@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/congestion"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/view"
@@ -29,7 +30,8 @@ type Viewer struct {
 
 	overBudget bool // the last packet's news did not all fit
 	turns      turns
-	outcome    outcome // of the last call for a packet
+	served     schema.Tick // of the last call for a packet
+	outcome    outcome     // of that call
 
 	packets, bits uint64      // sent
 	final         ViewerStats // once closed
@@ -41,15 +43,22 @@ func (s *Server) AddViewer(cfg ViewerConfig) (*Viewer, error) {
 	if len(s.viewers) == s.cfg.ViewerLimit {
 		return nil, fmt.Errorf("%w: %d viewers", ErrLimit, len(s.viewers))
 	}
+	own, err := s.cfg.forViewer(&cfg, s.catalog)
+	if err != nil {
+		return nil, err
+	}
 	v := &Viewer{
 		server: s, id: s.lastID + 1, tag: cfg.Tag,
-		path: conn.NewPath(), outbox: conn.NewOutbox(s.catalog, s.cfg.EventLimit), inputs: conn.NewInputQueue(&s.inputs),
+		path:   conn.NewPath(congestion.Config{Interval: own.interval(), Packet: int64(codec.BitsIn(own.PacketLimit)), Off: cfg.NoCongestionControl}),
+		pacer:  conn.NewPacer(conn.PacerConfig{TickRate: own.TickRate, PacketLimit: own.PacketLimit, Overhead: own.Overhead}),
+		outbox: conn.NewOutbox(s.catalog, s.cfg.EventLimit), inputs: conn.NewInputQueue(&s.inputs),
 	}
 	v.view = s.views.New(view.Config{ID: v.id, Stream: &v.stream, Margin: cfg.Margin, Veto: v.bindVeto(), Priority: v.bindPriority()})
 	if err := cmp.Or(
 		atLeast("Margin", cfg.Margin, 0),
 		v.SetRadius(cmp.Or(cfg.Radius, s.cfg.Radius)),
 		v.SetBudget(cfg.Budget),
+		v.SetSendRate(cfg.SendRate),
 	); err != nil {
 		return nil, err
 	}
@@ -80,9 +89,10 @@ func (v *Viewer) startStream(reliable bool) {
 	s := v.server
 	v.stream.Start(codec.Greeting{
 		Epoch: s.epoch, Checksum: s.checksum, Interval: s.cfg.interval(),
-		History: schema.Tick(s.cfg.History), PacketBytes: s.cfg.packetBits().Bytes(),
+		History: schema.Tick(s.cfg.History), PacketBytes: v.pacer.PacketSize().Bytes(),
 	}, reliable)
 	s.epoch++
+	v.path.Restart()
 	v.view.Reset()
 	v.outbox.Reset()
 	v.inputs.Reset()
@@ -125,7 +135,7 @@ func (v *Viewer) SetBudget(bitsPerSecond int) error {
 	if err := atLeast("Budget", bitsPerSecond, 0); err != nil {
 		return err
 	}
-	need := v.cost(max(s.minRoom, codec.MaxFrameBits+max(v.outbox.Largest(), v.view.Crowd.Bits())))
+	need := v.pacer.Cost(max(s.minRoom, codec.MaxFrameBits+max(v.outbox.Largest(), v.view.Crowd.Bits())))
 	if bitsPerSecond != 0 && codec.Bits(bitsPerSecond) < need {
 		return fmt.Errorf("%w: a budget of %d bit/s, where one packet may need %d bits", ErrTooLarge, bitsPerSecond, need)
 	}
@@ -133,16 +143,17 @@ func (v *Viewer) SetBudget(bitsPerSecond int) error {
 	return nil
 }
 
-// cost returns what a packet of the given size takes from the budget.
-func (v *Viewer) cost(size codec.Bits) codec.Bits {
-	return codec.BitsIn(size.Bytes() + v.server.cfg.Overhead)
-}
-
-// roomWithin returns the size of the largest packet that costs no more than given.
-func (v *Viewer) roomWithin(cost codec.Bits) codec.Bits {
-	cfg := &v.server.cfg
-	return min(cost&^7-codec.BitsIn(cfg.Overhead), cfg.packetBits())
+// SetSendRate changes [ViewerConfig.SendRate]; zero means one packet a tick.
+func (v *Viewer) SetSendRate(packetsPerSecond float64) error {
+	if v.server == nil {
+		return ErrNoViewer
+	}
+	if err := atLeast("SendRate", cmp.Or(packetsPerSecond, 1), 1); err != nil {
+		return err
+	}
+	v.pacer.Cadence.SetRate(packetsPerSecond)
+	return nil
 }
 
 // maxRoom returns the size of the largest packet that the viewer can ever send.
-func (v *Viewer) maxRoom() codec.Bits { return v.roomWithin(v.pacer.Most()) }
+func (v *Viewer) maxRoom() codec.Bits { return v.pacer.MaxRoom() }

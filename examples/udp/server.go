@@ -48,7 +48,10 @@ func (s *server) tick(now time.Duration) error {
 }
 
 func newServer(addr netip.AddrPort, seats int, loss float64) (*server, error) {
-	world, err := replicate.NewServer(schema, replicate.Config{TickRate: tickRate, Radius: sight, PacketLimit: maxDatagram, Overhead: overhead})
+	world, err := replicate.NewServer(schema, replicate.Config{
+		TickRate: tickRate, Radius: sight, PacketLimit: maxDatagram, Overhead: overhead,
+		FirstEpoch: uint32(time.Now().UnixMilli() / 50), // above every epoch of an earlier run
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -110,6 +110,7 @@ func New(nc *bus.Conn, socket *net.UDPConn, cfg Config) (*Gateway, error) {
 		KeepAlive:   250 * time.Millisecond,
 		ViewerLimit: cfg.ViewerLimit,
 		EntityLimit: cfg.EntityLimit,
+		FirstEpoch:  uint32(time.Now().UnixMilli() / 50), // above every epoch of an earlier run
 	})
 	if err != nil {
 		return nil, fmt.Errorf("gateway: %w", err)

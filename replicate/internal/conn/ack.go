@@ -12,6 +12,13 @@ import (
 type Ack struct {
 	Newest  codec.Seq // the newest packet applied
 	Earlier codec.Receipts
+
+	// The caller of ReadAck fills in the rest. Arrived is the time of the last tick
+	// unless Timed. Corrected, if above zero, is the round trip that the congestion
+	// controller is given in place of Arrived less [Stream.SentAt].
+	Arrived   time.Duration
+	Timed     bool
+	Corrected time.Duration
 }
 
 // ReadAck reads the start of a packet from the client, and changes nothing.
@@ -38,8 +45,12 @@ func (s *Stream) ReadAck(r *codec.Reader) (Ack, error) {
 
 // Acknowledge takes what ReadAck gave, and tells path of each packet that it
 // confirms. It reports whether the base moved, so that deliveries must be settled.
-func (s *Stream) Acknowledge(a Ack, path *Path, tick schema.Tick, now time.Duration) bool {
-	s.lastHeard = now
+func (s *Stream) Acknowledge(a Ack, path *Path, tick schema.Tick) bool {
+	if a.Newest > s.confirmed || s.confirmed == s.seq {
+		s.lastHeard, s.overdue = max(s.lastHeard, a.Arrived), false
+	} else if a.Arrived-s.lastSent >= max(probeEvery, 2*path.RoundTrip()) {
+		s.overdue = !s.reliable
+	}
 	moved := a.Newest > s.base
 	if moved {
 		s.settle(a)
@@ -48,10 +59,10 @@ func (s *Stream) Acknowledge(a Ack, path *Path, tick schema.Tick, now time.Durat
 		return moved
 	}
 	for seq := s.confirmed + 1; seq <= a.Newest; seq++ {
-		path.observeFate(s.arrived.Has(seq))
+		path.observeFate(s.arrived.Has(seq), s.costs[seq%codec.Window])
 	}
 	if probe := a.Newest-s.confirmed == codec.Window-1; !probe { // which may have been repeated
-		path.observeRoundTrip(now - s.sentAt[a.Newest%codec.Window])
+		path.observeRoundTrip(&a, s.SentAt(a.Newest))
 	}
 	s.confirmed, s.progressed = a.Newest, tick
 	return moved

@@ -23,3 +23,12 @@ func (c *Clock) AdvanceTo(given time.Duration) {
 		c.given, c.now = given, c.now+time.Duration(min(uint64(step), uint64(time.Hour)))
 	}
 }
+
+// At converts a time of the game's without moving the clock. It is held within a
+// minute of the last one given.
+func (c *Clock) At(given time.Duration) time.Duration {
+	if given < c.given {
+		return c.now - time.Duration(min(uint64(c.given-given), uint64(time.Minute)))
+	}
+	return c.now + time.Duration(min(uint64(given-c.given), uint64(time.Minute)))
+}

@@ -49,9 +49,11 @@ type Stream struct {
 	ticks  [codec.Window]schema.Tick
 	backs  [codec.Window]uint8 // how far back each packet's base was
 	sentAt [codec.Window]time.Duration
+	costs  [codec.Window]codec.Bits // with whatever else went on the same tick
 
 	lastSent, lastHeard time.Duration
 	progressed          schema.Tick // the tick after which confirmed last rose
+	overdue             bool        // the client answers, but without the last packet, which it should have by now
 }
 
 // Start begins a stream, in place of any earlier one.
@@ -104,24 +106,29 @@ func (s *Stream) SeqAt(age Age) codec.Seq { return s.seq - codec.Seq(age) }
 // TickOf returns the tick of a packet within the window.
 func (s *Stream) TickOf(seq codec.Seq) schema.Tick { return s.ticks[seq%codec.Window] }
 
+// SentAt returns when a packet within the window was first sent.
+func (s *Stream) SentAt(seq codec.Seq) time.Duration { return s.sentAt[seq%codec.Window] }
+
 // TickAt returns the tick of the packet of an age.
 func (s *Stream) TickAt(age Age) schema.Tick { return s.ticks[(s.seq-codec.Seq(age))%codec.Window] }
 
 // BaseAt returns the age of the base of the packet of an age.
 func (s *Stream) BaseAt(age Age) Age { return age + Age(s.backs[s.SeqAt(age)%codec.Window]) }
 
-// Silence returns the time since the client was last heard, or since the first packet.
+// Silence returns the time since the client last acknowledged a new packet, or was
+// heard with none left to acknowledge. It starts at the first packet.
 func (s *Stream) Silence(now time.Duration) time.Duration {
 	if s.seq == 0 {
 		return 0
 	}
-	return now - s.lastHeard
+	return max(now-s.lastHeard, 0)
 }
 
 // WantsPacket reports whether a packet is due even without news. While news is in
-// flight, empty packets draw the acknowledgement that reveals its loss.
+// flight, empty packets draw the acknowledgement that reveals its loss. A lost
+// keep-alive is made up for, so that it does not pass for a long silence.
 func (s *Stream) WantsPacket(now, keepAlive time.Duration) bool {
-	return s.seq == 0 || s.news > s.base || now-s.lastSent >= keepAlive
+	return s.seq == 0 || s.news > s.base || now-s.lastSent >= keepAlive || s.overdue && now-s.lastSent >= probeEvery
 }
 
 // WantsProbe reports whether a stream that carries no news should probe. A client
@@ -153,7 +160,7 @@ func (s *Stream) Sent(tick schema.Tick, now time.Duration, news bool) {
 	}
 	s.seq++
 	i := s.seq % codec.Window
-	s.ticks[i], s.backs[i], s.sentAt[i] = tick, uint8(s.seq-s.base), now
+	s.ticks[i], s.backs[i], s.sentAt[i], s.costs[i] = tick, uint8(s.seq-s.base), now, 0
 	s.arrived &^= Only(s.seq)
 	s.flying |= Only(s.seq)
 	if news || s.base == 0 {
@@ -164,5 +171,15 @@ func (s *Stream) Sent(tick schema.Tick, now time.Duration, news bool) {
 	}
 	if s.reliable {
 		s.settle(Ack{Newest: s.seq})
+	}
+}
+
+// Charge adds a cost to the last packet sent: its own, or that of a further packet
+// on the same tick, which has no number. The path counts it as in flight until that
+// packet's fate is known, and then as sharing it.
+func (s *Stream) Charge(cost codec.Bits, path *Path, now time.Duration) {
+	if s.seq > s.confirmed {
+		s.costs[s.seq%codec.Window] += cost
+		path.control.Sent(int64(cost), now)
 	}
 }

@@ -97,9 +97,6 @@ func (v *View) Close() {
 	v.Interest.Close()
 }
 
-// Current reports whether the view is that of the last tick.
-func (v *View) Current() bool { return v.updated == v.shared.world.Tick() }
-
 // Update brings the view to the last tick.
 func (v *View) Update(s *Scratch) {
 	w := v.shared.world
