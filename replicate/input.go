@@ -13,7 +13,7 @@ import (
 // one is lost only if many packets in a row are. Each is stamped for a tick just
 // far enough ahead, by a lead that the server keeps adjusting. The server runs
 // each at most once and in order, and accepts on average hardly more than one a
-// tick, so a client cannot speed itself up.
+// tick, counting any ticks that it has missed, so a client cannot speed itself up.
 type Input[T any] struct{ binding *schema.Binding }
 
 // Command is an input that is due on the server.

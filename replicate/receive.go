@@ -41,7 +41,7 @@ func (v *Viewer) receive(ack []byte, arrived time.Duration, timed bool) error {
 		return err
 	}
 
-	v.inputs.Accept(s.world.Tick()+1, v.path.RoundTrip())
+	v.inputs.Accept(s.world.Tick()+1, v.path.RoundTrip(), s.clock.Now())
 	a.Arrived, a.Timed = arrived, timed
 	baseMoved := v.stream.Acknowledge(a, &v.path, s.world.Tick())
 	if baseMoved {

@@ -19,7 +19,8 @@ type ReplicaConfig struct {
 	EntityLimit int
 	// RenderDelay is how far behind the arriving packets [Replica.Advance] draws. By
 	// default it follows their jitter, and the gaps that loss and the budget leave
-	// between an entity's updates, from two ticks to 250 ms.
+	// between an entity's updates, from two ticks to 250 ms. Packets that are sent
+	// further apart raise that limit to one and a half times their spacing, up to 1 s.
 	RenderDelay time.Duration
 }
 
@@ -113,6 +114,9 @@ func (p *Replica) AppendAck(dst []byte) []byte { return p.core.AppendAck(dst) }
 // Advance moves the replica's clock on by one frame, and fixes the [Instant] to
 // draw. Call it once a frame, after applying that frame's packets. A client that
 // never calls it draws the newest states, without interpolation.
+//
+// Within a stream the instant never goes back. It follows the pace of a server that
+// runs slow, and stops one second past the newest packet.
 func (p *Replica) Advance(dt time.Duration) {
 	if p.onAdvance != nil {
 		p.onAdvance(dt)

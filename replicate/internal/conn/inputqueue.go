@@ -8,11 +8,7 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
-const (
-	holdFor = time.Second
-	// inputCost is what an input takes from a credit that gains inputCost+1 a tick.
-	inputCost = 16
-)
+const holdFor = time.Second
 
 // InputConfig is what every viewer's inputs have in common.
 type InputConfig struct {
@@ -50,16 +46,14 @@ type InputQueue struct {
 	taken    uint64 // the newest handed to the game, or passed over
 	received uint64 // the newest seen
 
-	takenFor  schema.Tick // the tick for which inputs were last taken
-	lastStamp schema.Tick // of the last input scheduled
-	began     schema.Tick // when the first arrived
-	credit    uint64      // at most burst*inputCost
-	creditAt  schema.Tick
-	leads     leadEstimator
+	takenFor schema.Tick // the tick for which inputs were last taken
+	timing   inputTiming
+	credit   inputCredit
 
 	said     progress // in the last packet that had news of it
 	delivery Delivery // of said
 	incoming codec.Inputs
+	acked    schema.Tick // of the packet that incoming acknowledges
 }
 
 // progress is a [codec.InputStatus] with whole numbers.
@@ -78,72 +72,50 @@ func (q *InputQueue) Reset() { *q = InputQueue{cfg: q.cfg, stats: q.stats} }
 func (q *InputQueue) Stats() InputStats { return q.stats }
 
 // Lead returns how many ticks ahead the client is asked to send.
-func (q *InputQueue) Lead() schema.Tick { return q.leads.lead() }
+func (q *InputQueue) Lead() schema.Tick { return q.timing.leads.lead }
 
 // Read parses the inputs after an acknowledgement of packet, for Accept.
 func (q *InputQueue) Read(r *codec.Reader, packet codec.Seq, tick schema.Tick) {
 	q.incoming.Read(r, q.cfg.Layout, packet, tick)
+	q.acked = tick
 }
 
 // Accept schedules those of the inputs just read that are new. Current is the tick
-// that the game is working on.
-func (q *InputQueue) Accept(current schema.Tick, roundTrip time.Duration) {
+// that the game is working on, and now the time of the one before.
+func (q *InputQueue) Accept(current schema.Tick, roundTrip, now time.Duration) {
 	stamps := q.incoming.Stamps
-	if len(stamps) == 0 {
+	if len(stamps) == 0 || stamps[len(stamps)-1].Seq <= q.received {
 		return
 	}
 	if q.schedule == nil {
-		q.begin(stamps[0].Seq, current)
+		q.begin(stamps[0].Seq)
 	}
-	q.accrueCredit(current)
-	slowest := q.cfg.Early + schema.TicksIn(roundTrip, q.cfg.Interval) // any longer, and the client had stalled
+	q.credit.accrue(current, schema.Tick(now/q.cfg.Interval), q.cfg.burst())
+	q.timing.arrive(stamps[len(stamps)-1], q.acked, current, roundTrip)
 	for i, stamp := range stamps {
 		if stamp.Seq <= q.received {
 			continue
 		}
 		q.received = stamp.Seq
 		if i >= len(stamps)-leadSamples {
-			q.measureDelay(stamp, current, slowest)
+			q.timing.measure(stamp)
 		}
-		q.submit(stamp, q.incoming.State(i), q.tickFor(stamp, current, slowest), current)
+		q.submit(stamp, q.incoming.State(i), current)
 	}
 }
 
-func (q *InputQueue) begin(first uint64, current schema.Tick) {
+func (q *InputQueue) begin(first uint64) {
 	burst := q.cfg.burst()
 	q.schedule = inputschedule.New[DueInput](inputschedule.Config{MaxLate: uint64(q.cfg.Late), MaxEarly: uint64(q.cfg.Early), Capacity: int(burst)})
 	q.states = make([]uint32, 2*int(burst)*q.cfg.Layout.Width)
 	q.run, q.taken = first-1, first-1
-	q.credit, q.creditAt, q.began = burst*inputCost, current, current
+	q.timing, q.credit = inputTiming{cfg: q.cfg}, inputCredit{left: burst * inputCost}
 }
 
-func (q *InputQueue) accrueCredit(current schema.Tick) {
-	burst := q.cfg.burst()
-	q.credit = min(q.credit+min(uint64(current-q.creditAt), burst)*(inputCost+1), burst*inputCost)
-	q.creditAt = current
-}
-
-func (q *InputQueue) measureDelay(stamp codec.Stamp, current, slowest schema.Tick) {
-	if delay := int64(current) - (stamp.Tick - stamp.Lead); delay <= int64(slowest) {
-		q.leads.observe(schema.Tick(max(delay, 0)), uint64(current/schema.TicksIn(leadSpan, q.cfg.Interval)))
-	}
-}
-
-// tickFor returns the tick in which an input should run.
-func (q *InputQueue) tickFor(stamp codec.Stamp, current, slowest schema.Tick) schema.Tick {
-	tick := schema.Tick(max(stamp.Tick, 0))
-	if tick+q.cfg.Late < current {
-		if learningLead := current <= q.began+slowest; !learningLead {
-			return tick // to be refused
-		}
-		tick = current - q.cfg.Late
-	}
-	return max(tick, q.lastStamp) // inputs run in order
-}
-
-// submit queues an input for a tick, or counts it as refused.
-func (q *InputQueue) submit(stamp codec.Stamp, state []uint32, tick, current schema.Tick) {
-	if q.credit < inputCost {
+// submit queues an input, or counts it as refused.
+func (q *InputQueue) submit(stamp codec.Stamp, state []uint32, current schema.Tick) {
+	tick, timely := q.timing.place(stamp)
+	if !timely || q.credit.left < inputCost {
 		q.stats.Refused++
 		return
 	}
@@ -157,7 +129,8 @@ func (q *InputQueue) submit(stamp codec.Stamp, state []uint32, tick, current sch
 	if q.next += len(state); q.next == len(q.states) {
 		q.next = 0
 	}
-	q.lastStamp, q.credit = tick, q.credit-inputCost
+	q.timing.last = tick
+	q.credit.left -= inputCost
 	q.stats.Accepted++
 	if tick < current {
 		q.stats.Late++

@@ -1,0 +1,25 @@
+package conn
+
+import "github.com/earshot-go/earshot/replicate/internal/schema"
+
+// inputCost is what an input takes from a credit that gains inputCost+1 a tick.
+const inputCost = 16
+
+// inputCredit keeps a client from speeding itself up. A client makes its inputs by
+// real time, so the ticks that a slow server has missed count too.
+type inputCredit struct {
+	left   uint64
+	paid   schema.Tick // the ticks, run and missed, that left has gained from
+	missed schema.Tick // the most by which the ticks run have trailed the time
+}
+
+// accrue adds the credit up to the tick current, which a server that had kept to
+// its rate would call due. At most burst inputs are saved up.
+func (c *inputCredit) accrue(current, due schema.Tick, burst uint64) {
+	if due > current {
+		c.missed = max(c.missed, due-current)
+	}
+	ticks := uint64(current + c.missed - c.paid)
+	c.left = min(c.left+min(ticks, burst)*(inputCost+1), burst*inputCost)
+	c.paid = current + c.missed
+}
