@@ -62,6 +62,7 @@ func NewPredictor[T, I any](p *Replica, kind *Kind[T], input *Input[I], cfg Pred
 	var initial T
 	d.entity = clientutils.NewPredictedEntity(initial, d.pending, func(state *T, input I) {
 		d.previous = *state
+		*state = kind.guard(p, *state)
 		cfg.Step(state, input)
 	})
 	d.smoother = clientutils.NewErrorSmoother(clientutils.Smoothing{Duration: cfg.Smoothing}, d.towards)
@@ -87,7 +88,7 @@ func (d *Predictor[T, I]) Logical() (value T, ok bool) {
 	if d.key == 0 || d.key != d.replica.core.Followed() {
 		return value, false
 	}
-	return d.entity.Logical(), true
+	return d.kind.guard(d.replica, d.entity.Logical()), true
 }
 
 // Render returns the state to draw: [Predictor.Logical], with any correction
@@ -102,7 +103,7 @@ func (d *Predictor[T, I]) RenderAt(alpha float32) (value T, ok bool) {
 		return value, false
 	}
 	d.alpha = alpha
-	return d.drawn(), true
+	return d.kind.guard(d.replica, d.drawn()), true
 }
 
 func (d *Predictor[T, I]) drawn() T {

@@ -9,8 +9,8 @@ import (
 
 // Get returns an entity's newest state on a replica.
 func (k *Kind[T]) Get(p *Replica, key Key) (value T, ok bool) {
-	if t := p.held(key); t != nil && k.owns(t) {
-		return k.newest(t), true
+	if t := p.core.Held(key); t != nil && k.owns(t) {
+		return k.shown(p, t), true
 	}
 	return value, false
 }
@@ -20,20 +20,23 @@ func (k *Kind[T]) Get(p *Replica, key Key) (value T, ok bool) {
 func (k *Kind[T]) All(p *Replica) iter.Seq2[Key, T] {
 	return func(yield func(Key, T) bool) {
 		for _, e := range p.core.Tracks() {
-			if e.Track.Held() && k.owns(e.Track) && !yield(e.Key, k.newest(e.Track)) {
+			if e.Track.Held() && k.owns(e.Track) && !yield(e.Key, k.shown(p, e.Track)) {
 				return
 			}
 		}
 	}
 }
 
-// At returns an entity as a replica draws it at an instant, within the last
-// [Config.History] ticks: blended between the updates on either side, or at the
-// nearest update where there is only one side. An entity that stood still is not
-// drawn moving early, one that was teleported does not slide, and nothing is
-// extrapolated.
+// At returns an entity as a replica draws it at an instant: blended between the
+// updates on either side, or at the nearest update where there is only one side. An
+// entity that stood still is not drawn moving early, one that was teleported does not
+// slide, and nothing is extrapolated.
+//
+// It reaches back over the last [Config.History] ticks, and always to
+// [Replica.Instant]. Before both it reports false, unless the replica still has the
+// entity's state of that time.
 func (k *Kind[T]) At(p *Replica, key Key, at Instant) (value T, ok bool) {
-	if t := p.core.Track(key); t != nil {
+	if t := p.core.Track(key); t != nil && p.core.Remembers(t, at.coded()) {
 		return k.drawn(p, t, at)
 	}
 	return value, false
@@ -56,17 +59,19 @@ func (k *Kind[T]) drawn(p *Replica, t *replica.Track, at Instant) (value T, ok b
 	if !k.owns(t) {
 		return value, false
 	}
-	if at.Packet == 0 {
-		at.Packet = uint64(p.core.Newest().Seq)
-	}
-	tween, ok := t.Tween(at.coded())
+	tween, ok := t.Tween(p.core.Complete(at.coded()))
 	if ok {
 		schema.Draw(k.binding, &value, tween, t.Texts())
 	}
-	return value, ok
+	return k.guard(p, value), ok
 }
 
 func (k *Kind[T]) owns(t *replica.Track) bool { return t.Layout() == k.binding.Layout }
+
+// shown returns the newest state as the game may see it.
+func (k *Kind[T]) shown(p *Replica, t *replica.Track) T { return k.guard(p, k.newest(t)) }
+
+func (k *Kind[T]) guard(p *Replica, value T) T { return replica.Guard(&p.core, k.binding, value) }
 
 func (k *Kind[T]) newest(t *replica.Track) (value T) {
 	last := t.NewestPose()
@@ -78,7 +83,8 @@ func (k *Kind[T]) newest(t *replica.Track) (value T) {
 type Handlers[T any] struct {
 	// Enter is called when an entity arrives.
 	Enter func(key Key, value T)
-	// Change is called when its state, its reason or the fields it shows change.
+	// Change is called when its state, its reason or the fields it shows change,
+	// and when the target of one of its [Ref] fields arrives.
 	Change func(key Key, value T)
 	// Leave is called when it goes, with its last state.
 	Leave func(key Key, value T, why Departure)
@@ -91,13 +97,13 @@ func (k *Kind[T]) On(p *Replica, h Handlers[T]) error {
 	}
 	var w replica.Handlers
 	if h.Enter != nil {
-		w.Enter = func(t *replica.Track) { h.Enter(t.Key(), k.newest(t)) }
+		w.Enter = func(t *replica.Track) { h.Enter(t.Key(), k.shown(p, t)) }
 	}
 	if h.Change != nil {
-		w.Change = func(t *replica.Track) { h.Change(t.Key(), k.newest(t)) }
+		w.Change = func(t *replica.Track) { h.Change(t.Key(), k.shown(p, t)) }
 	}
 	if h.Leave != nil {
-		w.Leave = func(t *replica.Track, why replica.Departure) { h.Leave(t.Key(), k.newest(t), Departure(why)) }
+		w.Leave = func(t *replica.Track, why replica.Departure) { h.Leave(t.Key(), k.shown(p, t), Departure(why)) }
 	}
 	p.core.OnKind(k.index, w)
 	return nil

@@ -13,9 +13,10 @@ import (
 type ReplicaConfig struct {
 	_ incomparable
 
-	// EntityLimit is the most entities held at once, counting those that left
-	// within the last round trip. A packet that would exceed it is an [ErrLimit].
-	// Each takes 1.6 KB, and 260 bytes for each plain field. The default is 65,536.
+	// EntityLimit is the most entities held at once. Those that left within the last
+	// round trip are kept too, up to twice the limit in all. A packet that would exceed
+	// either is an [ErrLimit]. Each takes 1.6 KB, and 260 bytes for each plain field.
+	// The default is 65,536.
 	EntityLimit int
 	// RenderDelay is how far behind the arriving packets [Replica.Advance] draws. By
 	// default it follows their jitter, and the gaps that loss and the budget leave
@@ -58,17 +59,7 @@ const (
 	Disconnected
 )
 
-func (d Departure) String() string {
-	switch d {
-	case OutOfView:
-		return "out of view"
-	case Destroyed:
-		return "destroyed"
-	case Disconnected:
-		return "disconnected"
-	}
-	return "no departure"
-}
+func (d Departure) String() string { return replica.Departure(d).String() }
 
 // Sighting describes how a replica holds an entity.
 type Sighting struct {
@@ -104,6 +95,9 @@ func (p *Replica) Reset() { p.core.Reset() }
 // Once every state in the packet is in place it calls the handlers: for entities
 // that entered or changed, then for events, then for entities that left. They may
 // read the replica and send inputs, but not apply a packet.
+//
+// If a handler panics, the packet is still applied whole and the other handlers are
+// still called, as deferred functions are. The first panic then reaches the caller.
 func (p *Replica) Apply(packet []byte) error { return p.core.Apply(packet) }
 
 // AppendAck appends the client's packet for the server to dst: what it has
@@ -145,7 +139,7 @@ func (p *Replica) Followed() (Key, bool) { return p.core.Followed(), p.core.Foll
 
 // Sighting describes an entity, or reports that the replica does not hold it.
 func (p *Replica) Sighting(key Key) (Sighting, bool) {
-	t := p.held(key)
+	t := p.core.Held(key)
 	if t == nil {
 		return Sighting{}, false
 	}
@@ -157,11 +151,4 @@ func (p *Replica) Sighting(key Key) (Sighting, bool) {
 func (p *Replica) Stats() ReplicaStats {
 	s := p.core.Stats()
 	return ReplicaStats{Packets: s.Packets, Bits: s.Bits, Updates: s.Updates, Entered: s.Entered, Left: s.Left, Entities: p.Len(), RenderDelay: p.core.RenderDelay()}
-}
-
-func (p *Replica) held(key Key) *replica.Track {
-	if t := p.core.Track(key); t != nil && t.Held() {
-		return t
-	}
-	return nil
 }

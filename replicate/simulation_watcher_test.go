@@ -226,6 +226,9 @@ func (s *sim) checkPicture(w *watcher, sent view) (updates kindCounts) {
 				updates[id]++
 			}
 			want := w.picture[key]
+			if !w.notified[want.unit.Target] {
+				want.unit.Target = 0
+			}
 			if got := (sight{value, seen.Reason, seen.Owned, seen.Grouped, want.parent}); got != want || !w.notified[key] {
 				s.failf("%v is %+v, want %+v, and announced", key, got, want)
 			}

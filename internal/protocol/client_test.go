@@ -15,6 +15,8 @@ type pageClient struct {
 	*stream
 	inputs []input         // every one made; the first is number 1
 	met    map[string]bool // the parts of the format that have occurred
+
+	guardsRefs bool // it reads a reference to an entity that it does not hold as 0:0
 }
 
 // stream is what a new epoch sweeps away.
@@ -22,6 +24,7 @@ type stream struct {
 	newest   packet
 	ticks    map[int64]int64 // of each packet applied
 	entities map[key]*entity
+	leaving  map[key]bool // whose departure is stored, and not yet reported
 	followed key
 	crowds   []string
 
@@ -48,6 +51,40 @@ type timing struct{ hold, jump int64 }
 
 func newPageClient(transcript []step, mistake mistake) *pageClient {
 	return &pageClient{schema: parseSchema(transcript, mistake), stream: newStream(), met: map[string]bool{}}
+}
+
+// newGuardingClient returns a page client that treats references as the replica does.
+func newGuardingClient(transcript []step) *pageClient {
+	c := newPageClient(transcript, noMistake)
+	c.guardsRefs = true
+	return c
+}
+
+func (c *pageClient) guard(values []any) []any {
+	for i, value := range values {
+		if k, isRef := value.(key); isRef && c.guardsRefs && !c.holds(k) && !c.leaving[k] {
+			values[i] = key{}
+		}
+	}
+	return values
+}
+
+func (s *stream) holds(k key) bool { return s.entities[k] != nil && s.entities[k].newest().shape != 0 }
+
+// referrers reports a change for each entity that has no report yet, and names one that entered.
+func (c *pageClient) referrers(reports map[key]string) (lines []string) {
+	entered := func(value any) bool { k, isRef := value.(key); return isRef && reports[k] == "enter" }
+	for _, k := range slices.SortedFunc(maps.Keys(c.entities), func(a, b key) int { return cmp.Compare(a.order(), b.order()) }) {
+		e := c.entities[k]
+		s := e.newest()
+		if c.leaving[k] {
+			s = e.upTo(s.seq - 1)
+		}
+		if c.guardsRefs && s.shape != 0 && reports[k] == "" && slices.ContainsFunc(e.kind.values(s.state, s.shape), entered) {
+			lines = append(lines, fmt.Sprint("change ", k))
+		}
+	}
+	return lines
 }
 
 func newStream() *stream {
@@ -101,14 +138,19 @@ func (c *pageClient) apply(data []byte) []string {
 		c.crowds = r.crowds
 	}
 	var departures []string
+	reports := map[key]string{}
+	c.leaving = map[key]bool{}
 	for _, u := range r.updates {
 		if report := c.store(u); u.leaves != "" {
 			departures = append(departures, formatLeave(u.key, u.leaves))
+			c.leaving[u.key] = true
 		} else if report != "" {
 			lines = append(lines, fmt.Sprint(report, " ", u.key))
+			reports[u.key] = report
 		}
 	}
-	lines = slices.Concat(lines, c.deliver(r.events), departures)
+	lines = slices.Concat(lines, c.referrers(reports), c.deliver(r.events), departures)
+	c.leaving = nil
 	maps.DeleteFunc(c.entities, func(_ key, e *entity) bool { return e.newest().shape == 0 && e.newest().seq <= r.base })
 
 	if r.synced && c.followed != (key{}) {
@@ -117,7 +159,7 @@ func (c *pageClient) apply(data []byte) []string {
 	for _, e := range c.held() {
 		s := e.newest()
 		how := [...]bool{s.shape&bitNear != 0, s.shape&bitSubscribed != 0, e.key == c.followed, s.shape&bitOwned != 0, s.shape&bitGroup != 0}
-		lines = append(lines, formatHeld(e.key, s.tick, how, e.kind.format(e.kind.values(s.state, s.shape))))
+		lines = append(lines, formatHeld(e.key, s.tick, how, e.kind.format(c.guard(e.kind.values(s.state, s.shape)))))
 	}
 	return append(lines, c.crowds...)
 }
@@ -147,7 +189,7 @@ func (c *pageClient) store(u update) string {
 }
 
 func (c *pageClient) deliver(events []event) (lines []string) {
-	report := func(e event) { lines = append(lines, "event "+e.format(e.values(e.state, -1))) }
+	report := func(e event) { lines = append(lines, "event "+e.format(c.guard(e.values(e.state, -1)))) }
 	for _, e := range events {
 		if !e.reliable {
 			report(e)
@@ -192,7 +234,7 @@ func (c *pageClient) draw(at float64) (lines []string) {
 				}
 			}
 		}
-		lines = append(lines, fmt.Sprint(e.key, " ", e.kind.format(values)))
+		lines = append(lines, fmt.Sprint(e.key, " ", e.kind.format(c.guard(values))))
 	}
 	return lines
 }

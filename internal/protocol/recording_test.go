@@ -42,6 +42,6 @@ func TestServerWritesTheRecordedPackets(t *testing.T) {
 // Whatever the server chooses to send, the page must be enough to read it.
 func TestPageClientReadsTheLiveServer(t *testing.T) {
 	forEachScript(t, func(t *testing.T, _ string, played []step) {
-		requireSame(t, played, replay(played, newPageClient(played, noMistake)), "the page and the server disagree")
+		requireSame(t, played, replay(played, newGuardingClient(played)), "the page and the server disagree")
 	})
 }

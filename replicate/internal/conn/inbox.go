@@ -7,10 +7,10 @@ import (
 
 // Inbox puts a replica's events in order.
 type Inbox struct {
-	catalog  *schema.Catalog
-	handlers []func(state []uint32) // by kind; any may be nil
-	next     uint8                  // the id to deliver next, which is never held
-	held     []heldEvent            // by id; made on first use
+	catalog *schema.Catalog
+	due     []DueEvent
+	next    uint8       // the id to deliver next, which is never held
+	held    []heldEvent // by id; made on first use
 }
 
 type heldEvent struct {
@@ -19,13 +19,14 @@ type heldEvent struct {
 	full  bool
 }
 
-// NewInbox returns an inbox with no handlers.
-func NewInbox(c *schema.Catalog) Inbox {
-	return Inbox{catalog: c, handlers: make([]func([]uint32), len(c.Events))}
+// DueEvent is an event whose turn has come.
+type DueEvent struct {
+	Kind  uint8
+	State []uint32
 }
 
-// Handle sets the function that takes each event of a kind.
-func (in *Inbox) Handle(kind int, handle func(state []uint32)) { in.handlers[kind] = handle }
+// NewInbox returns an empty inbox.
+func NewInbox(c *schema.Catalog) Inbox { return Inbox{catalog: c} }
 
 // Repeats reports whether a packet has a reliable event twice, or one already
 // held. For a packet that restarts the stream, nothing counts as held.
@@ -51,18 +52,21 @@ func (in *Inbox) Reset() {
 	}
 }
 
-// Deliver hands over a packet's events, and those that were waiting for them.
-func (in *Inbox) Deliver(events *codec.Events) {
+// Take takes a packet's events, none of which Repeats. It returns those that are due,
+// with any that were waiting for them, which last until the next packet is read.
+func (in *Inbox) Take(events *codec.Events) []DueEvent {
+	in.due = in.due[:0]
 	for _, a := range events.List {
 		if in.catalog.Events[a.Kind].Reliable {
-			in.deliverInOrder(a, events.State(a))
+			in.takeInOrder(a, events.State(a))
 		} else {
-			in.handle(a.Kind, events.State(a))
+			in.due = append(in.due, DueEvent{a.Kind, events.State(a)})
 		}
 	}
+	return in.due
 }
 
-func (in *Inbox) deliverInOrder(a codec.ArrivedEvent, state []uint32) {
+func (in *Inbox) takeInOrder(a codec.ArrivedEvent, state []uint32) {
 	if in.held == nil {
 		in.held = make([]heldEvent, codec.EventWindow)
 	}
@@ -72,16 +76,10 @@ func (in *Inbox) deliverInOrder(a codec.ArrivedEvent, state []uint32) {
 		return
 	}
 	in.next++
-	in.handle(a.Kind, state)
+	in.due = append(in.due, DueEvent{a.Kind, state})
 	for h := &in.held[in.next]; h.full; h = &in.held[in.next] {
 		h.full = false
 		in.next++
-		in.handle(h.kind, h.state)
-	}
-}
-
-func (in *Inbox) handle(kind uint8, state []uint32) {
-	if handle := in.handlers[kind]; handle != nil {
-		handle(state)
+		in.due = append(in.due, DueEvent{h.kind, h.state})
 	}
 }

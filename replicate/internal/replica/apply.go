@@ -19,18 +19,24 @@ func (p *Replica) Apply(data []byte) error {
 	}
 	p.applying = true
 	defer func() { p.applying = false }()
-	g := &p.packet
-	if g.restart {
-		p.reset()
-	} else {
-		p.inputs.Confirm(g.status)
-	}
 	p.stats.Packets++
 	p.stats.Bits += uint64(codec.BitsIn(len(data)))
-	p.commit(g)
-	p.notify(g)
-	p.store.sweep(g.Base)
+	if g := &p.packet; g.restart {
+		inTurn(p.reset, p.take)
+	} else {
+		p.inputs.Confirm(g.status)
+		p.take()
+	}
 	return nil
+}
+
+// take commits the parsed packet and tells the game: its predictor, then of entries
+// and changes, of events, and of departures.
+func (p *Replica) take() {
+	g := &p.packet
+	p.commit(g)
+	defer p.store.sweep(g.Base)
+	inTurn(p.reportSynced, p.reportChanges, p.reportEvents, p.reportDepartures)
 }
 
 // Reset ends the stream, unless it is called from a handler.
@@ -43,11 +49,15 @@ func (p *Replica) Reset() {
 }
 
 func (p *Replica) reset() {
-	for _, e := range p.store.entries {
-		if e.Track.Held() {
-			p.leave(e.Track, Disconnected)
+	defer p.forget()
+	each(len(p.store.entries), func(i int) {
+		if t := p.store.entries[i].Track; t.Held() {
+			p.leave(t, Disconnected)
 		}
-	}
+	})
+}
+
+func (p *Replica) forget() {
 	p.store.clear()
 	p.crowd = p.crowd[:0]
 	p.stream.Reset()
@@ -62,12 +72,16 @@ func (p *Replica) commit(g *packet) {
 	if g.hasCrowd {
 		p.crowd = append(p.crowd[:0], g.crowd...)
 	}
+	entered := p.stats.Entered
 	for i := range g.changes {
 		if c := &g.changes[i]; c.leave == 0 {
 			p.commitState(g, c)
 		}
 	}
 	p.store.merge()
+	if p.stats.Entered != entered {
+		p.addReferrers(g)
+	}
 	p.clock.observe(&g.Position)
 }
 
@@ -81,9 +95,10 @@ func (p *Replica) commitState(g *packet, c *change) {
 	state := g.states[c.at:][:t.layout.Width]
 	if !t.Held() {
 		t.entered, c.notify = g.Seq, p.handlers[c.kind].Enter
+		t.changed = g.visit
 		p.stats.Entered++
 	} else if last := t.Newest(); last.Shape != c.shape || !slices.Equal(t.state(t.count-1), state) {
-		c.notify = p.handlers[c.kind].Change
+		t.changed, c.notify = g.visit, p.handlers[c.kind].Change
 		p.clock.countGap(g.Tick-last.Tick, c.timing)
 	}
 	t.push(&g.Position, c.shape, c.timing, state)
@@ -95,24 +110,62 @@ func (p *Replica) commitState(g *packet, c *change) {
 	}
 }
 
-// notify tells the game: its predictor, then of entries and changes, of events,
-// and of departures, each of which it commits.
-func (p *Replica) notify(g *packet) {
-	if p.onSynced != nil && g.synced && p.followed != 0 {
+// addReferrers adds a change for each entity that has none, and whose reference read
+// as zero until this packet brought its target.
+func (p *Replica) addReferrers(g *packet) {
+	if !p.hasRefs {
+		return
+	}
+	for _, e := range p.store.entries {
+		t := e.Track
+		if notify := p.handlers[t.kind].Change; notify != nil && t.Held() && t.changed != g.visit && p.namesEntrant(t, g.Seq) {
+			g.changes = append(g.changes, change{track: t, notify: notify})
+		}
+	}
+}
+
+func (p *Replica) namesEntrant(t *Track, seq codec.Seq) bool {
+	for i, ref := range t.layout.Refs {
+		if pose := t.NewestPose(); pose.Shape.Has(ref.Need) {
+			if target := p.Track(t.layout.Target(pose.State, i)); target != nil && target.entered == seq {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *Replica) reportSynced() {
+	if p.onSynced != nil && p.packet.synced && p.followed != 0 {
 		p.onSynced(p.Track(p.followed), p.inputs.Run())
 	}
-	for i := range g.changes {
-		if c := &g.changes[i]; c.notify != nil {
+}
+
+func (p *Replica) reportChanges() {
+	each(len(p.packet.changes), func(i int) {
+		if c := &p.packet.changes[i]; c.notify != nil {
 			c.notify(c.track)
 		}
-	}
-	p.inbox.Deliver(&g.events)
-	for i := range g.changes {
-		if c := &g.changes[i]; c.leave != 0 {
-			p.leave(c.track, c.leave)
-			c.track.push(&g.Position, 0, schema.Timing{}, nil)
+	})
+}
+
+func (p *Replica) reportEvents() {
+	due := p.inbox.Take(&p.packet.events)
+	each(len(due), func(i int) {
+		if handle := p.onEvent[due[i].Kind]; handle != nil {
+			handle(due[i].State)
 		}
-	}
+	})
+}
+
+// reportDepartures also commits them.
+func (p *Replica) reportDepartures() {
+	each(len(p.packet.changes), func(i int) {
+		if c := &p.packet.changes[i]; c.leave != 0 {
+			defer c.track.push(&p.packet.Position, 0, schema.Timing{}, nil)
+			p.leave(c.track, c.leave)
+		}
+	})
 }
 
 // leave ends an entity's stay. Its last state is still its newest sample.

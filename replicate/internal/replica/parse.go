@@ -2,6 +2,7 @@ package replica
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
@@ -80,18 +81,35 @@ func (g *packet) readBody(r *codec.Reader, c *schema.Catalog, known []Entry) {
 	g.crowd, g.hasCrowd = codec.ReadCrowd(g.crowd[:0], r)
 }
 
-// exceeds reports whether the packet would leave more than limit tracks.
+// exceeds reports whether the packet would leave more than limit entities held, or
+// more than twice as many tracks. The second half is for those that have left: their
+// tracks are freed only once the server hears that this packet was applied.
 func (g *packet) exceeds(limit int, known []Entry) bool {
-	if g.fresh == 0 || len(known)+g.fresh <= limit {
-		return false
+	return len(known)+g.fresh > limit && (g.heldAfter(known) > limit || g.tracksAfter(known)-limit > limit)
+}
+
+func (g *packet) heldAfter(known []Entry) (held int) {
+	for _, e := range known {
+		if e.Track.Held() && e.Track.visit != g.visit {
+			held++
+		}
 	}
+	for i := range g.changes {
+		if g.changes[i].leave == 0 {
+			held++
+		}
+	}
+	return held
+}
+
+func (g *packet) tracksAfter(known []Entry) int {
 	total := g.fresh
 	for _, e := range known {
 		if !e.Track.spent(g.Base) || e.Track.visit == g.visit {
 			total++
 		}
 	}
-	return total > limit
+	return total
 }
 
 func (g *packet) readRanked(r *codec.Reader, known []Entry) {
@@ -179,6 +197,9 @@ func (g *packet) add(c change) {
 }
 
 func (g *packet) newState(l *schema.Layout) (state []uint32) {
+	if cap(g.states)-len(g.states) < l.Width {
+		g.states = slices.Grow(g.states, 2*len(g.states)) // amply, since a fuller packet may come at any time
+	}
 	g.states, state = sliceutil.Extend(g.states, l.Width)
 	return state
 }

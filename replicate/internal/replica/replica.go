@@ -4,6 +4,7 @@
 package replica
 
 import (
+	"slices"
 	"time"
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
@@ -28,6 +29,18 @@ const (
 	Disconnected
 )
 
+func (d Departure) String() string {
+	switch d {
+	case OutOfView:
+		return "out of view"
+	case Destroyed:
+		return "destroyed"
+	case Disconnected:
+		return "disconnected"
+	}
+	return "no departure"
+}
+
 // Handlers are the game's functions for one kind. Any may be nil.
 type Handlers struct {
 	Enter, Change func(*Track)
@@ -42,6 +55,7 @@ type Replica struct {
 	catalog  *schema.Catalog
 	checksum uint32
 	limit    int
+	hasRefs  bool // some kind has a reference
 
 	stream conn.Receiver
 	inbox  conn.Inbox
@@ -52,6 +66,7 @@ type Replica struct {
 	followed schema.Key // held, or zero
 	crowd    []codec.Summary
 	handlers []Handlers                   // by kind
+	onEvent  []func(state []uint32)       // by kind; any may be nil
 	onSynced func(t *Track, input uint64) // or nil
 
 	packet   packet
@@ -63,8 +78,9 @@ type Replica struct {
 func New(c *schema.Catalog, cfg Config) Replica {
 	return Replica{
 		catalog: c, checksum: codec.Checksum(c), limit: cfg.EntityLimit,
-		inbox: conn.NewInbox(c), inputs: conn.NewInputSender(c.Input), store: newStore(c),
-		clock: clock{fixedDelay: cfg.RenderDelay}, handlers: make([]Handlers, len(c.Kinds)),
+		hasRefs: slices.ContainsFunc(c.Kinds, func(l *schema.Layout) bool { return len(l.Refs) > 0 }),
+		inbox:   conn.NewInbox(c), inputs: conn.NewInputSender(c.Input), store: newStore(c),
+		clock: clock{fixedDelay: cfg.RenderDelay}, handlers: make([]Handlers, len(c.Kinds)), onEvent: make([]func([]uint32), len(c.Events)),
 	}
 }
 
@@ -72,7 +88,7 @@ func New(c *schema.Catalog, cfg Config) Replica {
 func (p *Replica) OnKind(kind int, h Handlers) { p.handlers[kind] = h }
 
 // OnEvent sets the handler for a kind of event.
-func (p *Replica) OnEvent(kind int, handle func(state []uint32)) { p.inbox.Handle(kind, handle) }
+func (p *Replica) OnEvent(kind int, handle func(state []uint32)) { p.onEvent[kind] = handle }
 
 // OnSynced sets the function that is called, before any handler, when a packet
 // leaves the followed entity exact after the given input.

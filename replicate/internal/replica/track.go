@@ -13,6 +13,7 @@ type Track struct {
 	key     schema.Key
 	kind    uint8
 	visit   uint64    // the last parse that named it
+	changed uint64    // the last parse that made it enter or change
 	entered codec.Seq // the packet that began its present stay; 0 once it has left
 	texts   []string  // the newest state's
 
@@ -107,6 +108,16 @@ func (t *Track) push(p *conn.Position, sh schema.Shape, m schema.Timing, state [
 	for i := 0; sh != 0 && i < len(t.texts); i++ {
 		t.texts[i] = schema.Text(state[t.layout.Texts[i].Word:], t.texts[i])
 	}
+}
+
+// reaches reports whether the samples of the stay that an instant draws go back to it.
+func (t *Track) reaches(at codec.Instant) bool {
+	for i := t.upTo(at.Packet, t.count-1); i >= 0 && t.at(i).Shape != 0; i-- {
+		if float64(t.at(i).Tick) <= at.Tick {
+			return true
+		}
+	}
+	return false
 }
 
 // Tween returns what to draw at an instant, or false for nothing.

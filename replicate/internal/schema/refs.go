@@ -1,0 +1,14 @@
+package schema
+
+import "unsafe"
+
+// KeepRefs zeroes each reference in *value whose target is not to be kept.
+func KeepRefs[T any](b *Binding, value *T, keep func(Key) bool) {
+	for i := range b.fields {
+		if f := &b.fields[i]; f.Type == Ref {
+			if key := (*Key)(unsafe.Add(unsafe.Pointer(value), f.offset)); *key != 0 && !keep(*key) {
+				*key = 0
+			}
+		}
+	}
+}
