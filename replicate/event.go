@@ -6,6 +6,7 @@ import (
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/replica"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -24,8 +25,12 @@ const (
 
 // Event is one kind of message from the server to clients, whose content is a T.
 // Events share the viewer's budget with entities, each taking half when both
-// want more. One with [Ref] fields waits until the client holds those entities;
-// a reference to an entity out of view arrives as the zero Key.
+// want more.
+//
+// A [Ref] field names an entity that the client holds, or is the zero Key. One that
+// is in view and has yet to arrive is sent ahead of other entities, and the event
+// waits for it. One that is despawned after the event is sent leaves after the event.
+// A reference to an entity out of view arrives as the zero Key.
 type Event[T any] struct {
 	binding *schema.Binding
 	index   int
@@ -62,7 +67,7 @@ func ToGroup(group Group) Audience { return Audience{group: group} }
 
 // ToObservers addresses the viewers that see a living entity, or will from the
 // next tick. The event arrives after that entity. Send the news of an entity's
-// end before despawning it.
+// end before despawning it, and it arrives before the entity leaves.
 func ToObservers(key Key) Audience { return Audience{subject: key} }
 
 // ToAll addresses every viewer.
@@ -104,7 +109,7 @@ func (e *Event[T]) Send(s *Server, to Audience, value T) error {
 	}
 	m := &s.draft
 	m.Encode(s.catalog, uint8(e.index), state)
-	m.Subject, m.Deadline = to.subject, s.world.Tick()+1+s.cfg.ticks(eventLife)
+	m.Subject, m.After, m.Deadline = to.subject, s.world.Tick(), s.world.Tick()+1+s.cfg.ticks(eventLife)
 	need := codec.MaxFrameBits + m.MaxBits(s.catalog)
 	if need > s.cfg.packetBits() {
 		return s.cfg.checkFits(fmt.Sprintf("this %q", e.binding.Name), need)
@@ -162,13 +167,12 @@ func (e *Event[T]) On(p *Replica, handle func(event T)) error {
 		return err
 	}
 	if handle == nil {
-		p.core.OnEvent(e.index, nil)
-		return nil
+		handle = func(T) {}
 	}
 	p.core.OnEvent(e.index, func(state []uint32) {
 		var value T
 		schema.Restore(e.binding, &value, state, schema.AllFields, nil)
-		handle(value)
+		handle(replica.Guard(&p.core, e.binding, value))
 	})
 	return nil
 }

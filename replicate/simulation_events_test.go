@@ -73,11 +73,6 @@ func (s *sim) randomAudience() audience {
 
 // observes models ToObservers: the watcher sees the thing, or will from the next tick.
 func (s *sim) observes(w *watcher, t *thing) verdict {
-	for up := t; up != nil; up = up.parent {
-		if up.vetoedFor(w.tag) && w.follows != nil && s.familiesChanged {
-			return undecided // the server exempts the followed entity's ancestors as of the last tick
-		}
-	}
 	if w.hidesAncestry(t) {
 		return excluded
 	}
@@ -85,14 +80,7 @@ func (s *sim) observes(w *watcher, t *thing) verdict {
 		return included
 	}
 	next := w.outlook
-	if !next.look(s.things, w).has(t.key) {
-		return excluded
-	}
-	root := t.root()
-	if next.within(root, next.radius) || next.chooses(t) || next.chooses(root) || w.follows == t || w.follows == root {
-		return included
-	}
-	return undecided // it comes into view only through a relative, which the server overlooks
+	return includedIf(next.look(s.things, w).has(t.key))
 }
 
 // sendEvent sends a random event, and checks whose queues it joined.

@@ -13,6 +13,7 @@ import (
 type Message struct {
 	codec.Event
 	Subject  schema.Key  // an entity that must arrive first, or zero
+	After    schema.Tick // the last tick before it was queued
 	Deadline schema.Tick // at which an unreliable one is dropped
 }
 
@@ -21,7 +22,19 @@ type queued struct {
 	Message
 	delivery Delivery
 	maxBits  codec.Bits
-	held     uint8 // bit i: the client is known to have had Refs[i]
+	named    keySet // when it was last sent
+}
+
+// keySet is a set of a message's keys: bit i for Refs[i], and the next for its subject.
+type keySet uint16
+
+func (m *Message) keyCount() int { return len(m.Refs) + 1 }
+
+func (m *Message) key(i int) schema.Key {
+	if i == len(m.Refs) {
+		return m.Subject
+	}
+	return m.Refs[i]
 }
 
 // Queue is one of an outbox's two queues.
@@ -36,23 +49,30 @@ const (
 // RefStatus is how a client stands with an entity that an event names.
 type RefStatus uint8
 
-// The statuses of a reference.
+// The statuses of a reference, from the least hindrance to the greatest.
 const (
-	RefUnseen   RefStatus = iota // not in view: the event goes without it
-	RefAwaited                   // in view, and yet to arrive: the event waits
-	RefArriving                  // in the packet being built
-	RefHeld                      // held, or held until it was destroyed
+	RefUnseen  RefStatus = iota // not in view: the event goes without it
+	RefHeld                     // held by any client that applies the packet being built
+	RefOffered                  // yet to arrive, but in that packet if there is room
+	RefAwaited                  // yet to arrive: the event waits
 )
 
-// References tells an outbox about the entities that its events name.
+// References is the view, as an outbox needs it.
 type References interface {
-	RefStatus(key schema.Key) RefStatus
+	// RefStatus is asked for an event that was queued after the given tick.
+	RefStatus(key schema.Key, after schema.Tick) RefStatus
+	// Await puts an entity that has yet to arrive first in the packet.
+	Await(key schema.Key)
+	// Retain keeps an entity's departure out of the packet.
+	Retain(key schema.Key)
+	// RetainIfFull does so unless the packet has room for everything.
+	RetainIfFull(key schema.Key)
 }
 
 // Demand is how many bits of messages are ready to be sent.
 type Demand struct {
 	First codec.Bits // the one at the head; 0 if there is none
-	Total codec.Bits // all of them, or enough to fill the packet
+	Total codec.Bits // all of them and those that wait only for room, or enough to fill the packet
 }
 
 // Add counts one more message.
@@ -72,6 +92,7 @@ type Outbox struct {
 	firstID uint8                 // of the oldest reliable event
 	spare   sliceutil.FreeList[*queued]
 	expired uint64
+	tick    schema.Tick // of the packet being built
 }
 
 // NewOutbox returns an empty outbox, whose queues each hold limit events.
@@ -90,7 +111,7 @@ func (o *Outbox) Push(m *Message) error {
 	if !ok {
 		q = new(queued)
 	}
-	*q = queued{Message: Message{q.Event, m.Subject, m.Deadline}, maxBits: m.MaxBits(o.catalog)}
+	*q = queued{Message: Message{q.Event, m.Subject, m.After, m.Deadline}, maxBits: m.MaxBits(o.catalog)}
 	q.CopyFrom(&m.Event)
 	queue.Push(q)
 	return nil
@@ -134,6 +155,48 @@ func (o *Outbox) Settle(s *Stream) {
 	}
 }
 
+// Prepare begins a packet. It asks for the entities that events wait for, and keeps
+// on the client those that events name, until they have been handed to the game.
+func (o *Outbox) Prepare(tick schema.Tick, refs References) {
+	o.tick = tick
+	o.Expire(tick)
+	reliable, unreliable := &o.queues[ReliableQueue], &o.queues[UnreliableQueue]
+	unblocked := true
+	for i := range reliable.Len() {
+		unblocked = o.prepare(*reliable.At(i), i < codec.EventWindow, unblocked, refs)
+	}
+	for i := range unreliable.Len() {
+		if q := *unreliable.At(i); q.delivery.Due() {
+			o.prepare(q, i < codec.EventWindow, true, refs)
+		}
+	}
+}
+
+// prepare reports whether a packet with room for everything gets an event handed to
+// the game, given whether it does so for those that the event must follow.
+func (o *Outbox) prepare(q *queued, inWindow, unblocked bool, refs References) (handed bool) {
+	named, arrives := q.named, q.delivery.done
+	if q.delivery.Due() {
+		var worst RefStatus
+		named, worst = o.resolve(q, refs)
+		arrives = inWindow && worst <= RefOffered
+		for i := 0; inWindow && worst >= RefOffered && i < q.keyCount(); i++ {
+			refs.Await(q.key(i))
+		}
+	}
+	handed = unblocked && arrives
+	for i := range q.keyCount() {
+		switch {
+		case named>>i&1 == 0:
+		case handed:
+			refs.RetainIfFull(q.key(i))
+		default:
+			refs.Retain(q.key(i))
+		}
+	}
+	return handed
+}
+
 // Expire drops the unreliable events that have been sent or have waited too long.
 func (o *Outbox) Expire(tick schema.Tick) {
 	for queue := &o.queues[UnreliableQueue]; queue.Len() > 0; {
@@ -153,8 +216,13 @@ func (o *Outbox) Measure(d *Demand, from Queue, room codec.Bits, refs References
 	queue := &o.queues[from]
 	for i := 0; i < min(queue.Len(), codec.EventWindow) && d.Total <= max(room, 0); i++ {
 		q := *queue.At(i)
-		if _, ready := q.resolve(refs); ready {
+		if !q.delivery.Due() {
+			continue
+		}
+		if _, worst := o.resolve(q, refs); worst <= RefHeld {
 			d.Add(q.maxBits)
+		} else if worst == RefOffered {
+			d.Total += q.maxBits
 		}
 	}
 }
@@ -164,14 +232,18 @@ func (o *Outbox) Send(w *wire.Writer, seq codec.Seq, from Queue, limit codec.Bit
 	queue := &o.queues[from]
 	for i := range min(queue.Len(), codec.EventWindow) {
 		q := *queue.At(i)
-		named, ready := q.resolve(refs)
-		if !ready {
+		if !q.delivery.Due() {
+			continue
+		}
+		named, worst := o.resolve(q, refs)
+		if worst > RefHeld {
 			continue
 		}
 		if codec.Written(w)+q.maxBits > limit {
 			return
 		}
-		q.Write(w, o.catalog, o.firstID+uint8(i), named)
+		q.Write(w, o.catalog, o.firstID+uint8(i), uint8(named))
+		q.named = named
 		if from == ReliableQueue {
 			q.delivery.Sent(seq)
 		} else {
@@ -180,24 +252,17 @@ func (o *Outbox) Send(w *wire.Writer, seq codec.Seq, from Queue, limit codec.Bit
 	}
 }
 
-// resolve returns which references may be named in the packet being built, and
-// whether the event can go in it. It remembers those that the client has had.
-func (q *queued) resolve(refs References) (named uint8, ready bool) {
-	if !q.delivery.Due() {
-		return 0, false
-	}
-	ready = refs.RefStatus(q.Subject) != RefAwaited
-	for i, key := range q.Refs {
-		switch refs.RefStatus(key) {
-		case RefHeld:
-			q.held |= 1 << i
-		case RefArriving:
-			named |= 1 << i
-		case RefAwaited:
-			ready = false
+// resolve returns the keys that an event is to name, and the status that hinders it most.
+func (o *Outbox) resolve(q *queued, refs References) (named keySet, worst RefStatus) {
+	for i := range q.keyCount() {
+		if status := refs.RefStatus(q.key(i), q.After); status != RefUnseen {
+			named, worst = named|1<<i, max(worst, status)
 		}
 	}
-	return named | q.held, ready
+	if q.Subject != 0 && named>>len(q.Refs) == 0 && o.tick <= q.After {
+		worst = RefAwaited // the next tick brings its subject into view
+	}
+	return named, worst
 }
 
 // InFlight counts the reliable events that are in the packet seq, whose fate is unknown.

@@ -81,6 +81,7 @@ type Marks struct {
 	Reasons []uint8  // by index: a shape's Sighting bits; all zero between views
 	Indices []uint32 // exactly those with a reason
 	links   []world.Link
+	partial bool // Mark has begun and not ended, as when the veto panics
 }
 
 func (m *Marks) add(w *world.World, index uint32, reasons uint8) {
@@ -108,7 +109,10 @@ type Shapes interface {
 // Mark finds what the viewer should see now.
 func (in *Interest) Mark(m *Marks, before Shapes) {
 	w := in.world
-	m.Indices = m.Indices[:0]
+	if m.partial {
+		clear(m.Reasons)
+	}
+	m.Indices, m.partial = m.Indices[:0], true
 	if grow := len(w.Entities()) - len(m.Reasons); grow > 0 {
 		m.Reasons = append(m.Reasons, make([]uint8, grow)...)
 	}
@@ -132,6 +136,7 @@ func (in *Interest) Mark(m *Marks, before Shapes) {
 	if following && m.Reasons[in.followed.Index()] != 0 {
 		m.Reasons[in.followed.Index()] |= uint8(schema.Followed)
 	}
+	m.partial = false
 }
 
 func (in *Interest) moveEye() {
@@ -144,14 +149,18 @@ func (in *Interest) within(eye, p field.Point, reach float32) bool {
 	return in.world.DistanceSquared(eye, p) <= reach*reach
 }
 
+// lingers reports whether the margin keeps a root near.
+func (in *Interest) lingers(eye, at field.Point, root schema.Key, before Shapes) bool {
+	return in.within(eye, at, in.radius+in.margin) && before.ShapeOf(root).Has(schema.Near)
+}
+
 func (in *Interest) markNear(m *Marks, before Shapes) {
 	w, reach := in.world, in.radius+in.margin
 	m.Indices = w.AppendWithin(m.Indices, in.eye, reach)
 	if w.HasHeight() || in.margin > 0 {
 		m.Indices = slices.DeleteFunc(m.Indices, func(index uint32) bool {
 			at, _ := w.Position(index)
-			near := in.within(in.eye, at, in.radius) || in.within(in.eye, at, reach) && before.ShapeOf(w.KeyAt(index)).Has(schema.Near)
-			return !near
+			return !in.within(in.eye, at, in.radius) && !in.lingers(in.eye, at, w.KeyAt(index), before)
 		})
 	}
 	for _, index := range m.Indices {
@@ -206,25 +215,34 @@ func (in *Interest) vetoes(key schema.Key) bool {
 }
 
 // WillHaveReason reports whether a living entity will be in view, unless vetoed.
-func (in *Interest) WillHaveReason(key schema.Key) bool {
-	w, root := in.world, in.world.NextRoot(key)
-	eye, hasEye := w.NextPosition(w.NextRoot(in.followed))
+func (in *Interest) WillHaveReason(key schema.Key, before Shapes) bool {
+	w, root, ridden := in.world, in.world.NextRoot(key), in.world.NextRoot(in.followed)
+	eye, hasEye := w.NextPosition(ridden)
 	if !hasEye {
 		eye, hasEye = in.eye, in.hasEye
 	}
-	chosen := func(member schema.Key) bool { return member == in.followed || w.NextSubscribed(in.id, member) }
 	at, placed := w.NextPosition(root)
-	return hasEye && placed && in.within(eye, at, in.radius) || chosen(key) || chosen(root)
+	near := hasEye && placed && (in.within(eye, at, in.radius) || in.lingers(eye, at, root, before))
+	return near || root == ridden || w.NextFamilySubscribed(in.id, root)
 }
 
 // WillVeto reports whether a living entity, or one of its ancestors, will be vetoed.
 func (in *Interest) WillVeto(key schema.Key) bool {
-	for ; key != 0; key = in.world.NextParent(key) {
-		if in.vetoes(key) {
+	for ; in.veto != nil && key != 0 && !in.willCarryEye(key); key = in.world.NextParent(key) {
+		if in.veto(key) {
 			return true
 		}
 	}
 	return false
+}
+
+// willCarryEye reports whether an entity will be the followed one or its ancestor.
+func (in *Interest) willCarryEye(key schema.Key) bool {
+	up := in.followed
+	for up != 0 && up != key {
+		up = in.world.NextParent(up)
+	}
+	return up != 0
 }
 
 // Access returns which of a live entity's private fields the viewer may see.

@@ -13,12 +13,13 @@ import (
 // wait to find out, but uses spare room for a few more copies.
 type collector struct {
 	encoder
-	ledger   *ledger
-	interest *interest.Interest
-	batch    *Batch
-	loss     float64
-	steady   steadyBaselines
-	departed int // entries out of view
+	ledger        *ledger
+	interest      *interest.Interest
+	batch         *Batch
+	loss          float64
+	steady        steadyBaselines
+	departed      int  // entries out of view
+	wasFull, full bool // see View.full
 }
 
 // Collect fills the scratch's batch with all the view's news, for a link that
@@ -26,7 +27,7 @@ type collector struct {
 // that cannot be ranked. While the stream carries no news, updates have no bodies.
 func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 	w, st, entries := v.shared.world, v.ledger.stream, v.ledger.entries
-	c := collector{encoder: encoder{v.shared, w, st, s}, ledger: &v.ledger, interest: &v.Interest, batch: &s.Batch, loss: loss}
+	c := collector{encoder: encoder{v.shared, w, st, s}, ledger: &v.ledger, interest: &v.Interest, batch: &s.Batch, loss: loss, wasFull: v.full}
 	if runs && st.CarriesNews() && v.shared.fastPaths {
 		c.steady = v.shared.steadyBaselines(st)
 	}
@@ -48,6 +49,7 @@ func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 		i, rank = i+1, rank+c.classify(n, &u)
 	}
 	s.Batch.end()
+	v.full = c.full
 	v.counts.InView = len(entries) - c.departed
 }
 
@@ -79,6 +81,10 @@ func (c *collector) collectDeparture(n *entry, r *record, has holding, u *update
 		c.batch.spent = append(c.batch.spent, u.entry)
 		return
 	}
+	c.full = c.full || r.tries == maxTries && has.surely != 0
+	if r.asked&askRetain != 0 {
+		return
+	}
 	wanted := has.hopefully != 0
 	if mayHold := has.surely != 0 || flying&^r.gone != 0; !wanted && mayHold {
 		u.copies, wanted = r.copies(c.stream, r.since, c.loss)
@@ -103,7 +109,7 @@ func (c *collector) collectState(n *entry, r *record, has holding, u *update) {
 		has.hopefully, c.batch.synced = has.surely, has.surely >= changed
 	}
 
-	wanted := has.hopefully < changed
+	wanted := has.hopefully < changed || r.asked&askCopy != 0
 	if !wanted && has.surely < changed {
 		u.copies, wanted = r.copies(c.stream, changed, c.loss)
 	}
@@ -115,6 +121,9 @@ func (c *collector) collectState(n *entry, r *record, has holding, u *update) {
 		return
 	}
 
+	if c.wasFull && has.surely == 0 && !followed && r.asked == 0 {
+		return
+	}
 	if c.stream.CarriesNews() {
 		encoded := c.encodeState(n, r, has.surely, u)
 		if !encoded {
@@ -139,20 +148,11 @@ func (c *collector) encodeState(n *entry, r *record, held schema.Tick, u *update
 			return true
 		}
 	}
-	if !c.parentPresent(n) {
+	if !c.ledger.parentPresent(c.world, n.index) {
 		return false
 	}
 	c.encodeWhole(n, r, held, u)
 	return true
-}
-
-func (c *collector) parentPresent(n *entry) bool {
-	parent := c.world.Parent(n.index)
-	if parent == 0 {
-		return true
-	}
-	sh, r, _ := c.ledger.lookUp(parent)
-	return sh != 0 && r.present(c.stream)
 }
 
 // reshape works out which private fields and references of an entity in view

@@ -39,9 +39,13 @@ func (l *ledger) reset() {
 
 func (l *ledger) recordAt(entry uint32) *record { return &l.records[l.entries[entry].record] }
 
+func (l *ledger) find(key schema.Key) (place int, found bool) {
+	return sliceutil.Search(l.entries, key, (*entry).key)
+}
+
 // lookUp returns what is known of an entity, without changing anything.
 func (l *ledger) lookUp(key schema.Key) (sh schema.Shape, r record, ok bool) {
-	i, ok := sliceutil.Search(l.entries, key, (*entry).key)
+	i, ok := l.find(key)
 	if !ok {
 		return 0, r, false
 	}
@@ -53,10 +57,20 @@ func (l *ledger) lookUp(key schema.Key) (sh schema.Shape, r record, ok bool) {
 
 // ShapeOf returns zero for an entity out of view.
 func (l *ledger) ShapeOf(key schema.Key) schema.Shape {
-	if i, found := sliceutil.Search(l.entries, key, (*entry).key); found {
+	if i, found := l.find(key); found {
 		return l.entries[i].shape
 	}
 	return 0
+}
+
+// parentPresent reports whether a live entity has no parent that it must wait for.
+func (l *ledger) parentPresent(w *world.World, index uint32) bool {
+	parent := w.Parent(index)
+	if parent == 0 {
+		return true
+	}
+	sh, r, _ := l.lookUp(parent)
+	return sh != 0 && r.present(l.stream)
 }
 
 // open takes an entry off any fast path, and returns its record, up to date.
@@ -107,7 +121,7 @@ func (l *ledger) matchKnown(w *world.World, reasons []uint8) (matched int) {
 			n.shape, reasons[n.index] = schema.Shape(reasons[n.index]), 0
 			matched++
 		}
-		r.since, r.destroyed = w.Tick(), n.shape == 0 && !w.Live(n.key())
+		r.since, r.tries, r.destroyed = w.Tick(), 0, n.shape == 0 && !w.Live(n.key())
 	}
 }
 

@@ -52,6 +52,7 @@ func (c Candidate) Exists() bool { return c.Size > 0 }
 func (v *View) Rank(s *Scratch) (followed, best Candidate) {
 	b, k := &s.Batch, &s.ranking
 	v.score(b.updates, k)
+	v.requests.rescore(b.updates, k.scores)
 	if b.followed != none {
 		k.scores[b.followed] = 0
 		followed = v.candidate(b, b.followed)

@@ -15,6 +15,8 @@ type record struct {
 	since     schema.Tick    // from which it has had its present shape
 	wait      uint32         // ticks for which it has had news that did not fit; at most maxWait
 	destroyed bool           // it is out of view because it was despawned
+	tries     uint8          // times that it has been reported as gone, copies aside; at most maxTries
+	asked     request        // of the packet being built
 }
 
 func (r *record) mention(packet conn.PacketSet, leaves bool) {
@@ -23,6 +25,11 @@ func (r *record) mention(packet conn.PacketSet, leaves bool) {
 		r.gone |= packet
 	}
 }
+
+// maxTries is how often a departure is sent before the client is taken to be full. It
+// refuses a packet that exceeds its limit on entities, which the server does not know,
+// and with it the departures that would make room. So new entities wait for those.
+const maxTries = 3
 
 // retire frees the next packet's place in the sets from its use a window ago.
 func (r *record) retire(st *conn.Stream) {

@@ -4,6 +4,7 @@
 // For each packet, in order:
 //
 //	View.Update   the Interest marks what should be seen, and the ledger follows
+//	View.Await    messages ask for entities to come first, or with Retain to stay
 //	View.Collect  each entry with news is encoded, into the scratch's Batch
 //	View.Rank     only if that does not fit: the updates are scored...
 //	View.Keep     ...and cut down to the best
@@ -68,6 +69,8 @@ type View struct {
 	shared   *Shared
 	ledger   ledger
 	priority func(Waiting) float32
+	requests requests
+	full     bool // at the last Collect, a departure had been tried maxTries times
 	counts   Counts
 	updated  schema.Tick // the tick of the last Update, or 0
 	elapsed  uint32      // ticks between that one and the one before, from 1 to maxWait
@@ -87,6 +90,8 @@ func (s *Shared) New(cfg Config) View {
 
 // Reset forgets what the client has, for a new stream.
 func (v *View) Reset() {
+	v.requests.clear(&v.ledger)
+	v.full = false
 	v.ledger.reset()
 	v.Crowd.Reset()
 }
@@ -100,14 +105,15 @@ func (v *View) Close() {
 // Update brings the view to the last tick.
 func (v *View) Update(s *Scratch) {
 	w := v.shared.world
+	s.prefetched = v.ledger.prefetchEntries()
+	v.Interest.Mark(&s.marks, &v.ledger) // first, since the game's veto may panic
 	v.elapsed = 1
 	if v.updated != 0 {
 		v.elapsed = uint32(min(w.Tick()-v.updated, maxWait))
 	}
 	v.updated = w.Tick()
 	v.counts.beginTick()
-	s.prefetched = v.ledger.prefetchEntries()
-	v.Interest.Mark(&s.marks, &v.ledger)
+	v.requests.clear(&v.ledger)
 	s.added = v.ledger.match(w, &s.marks, s.added)
 }
 
@@ -117,6 +123,7 @@ func (v *View) UpdateCrowd(s *Scratch, room codec.Bits) { v.Crowd.Update(&v.Inte
 // Sent records that the batch is in the stream's next packet.
 func (v *View) Sent(s *Scratch) {
 	packet := conn.Only(v.ledger.stream.Next())
+	v.requests.sent()
 	var ids tally
 	for i := range s.Batch.updates {
 		u := &s.Batch.updates[i]
@@ -126,6 +133,8 @@ func (v *View) Sent(s *Scratch) {
 		size := ids.add(u)
 		if u.form != formDeparture {
 			v.counts.sent(u, size)
+		} else if r := v.ledger.recordAt(u.entry); u.copies == 0 {
+			r.tries = min(r.tries+1, maxTries)
 		}
 	}
 }
@@ -147,23 +156,5 @@ func (v *View) At(i int) (key schema.Key, inView bool) {
 
 // Observes reports whether a living entity is in view, or will be after the next tick.
 func (v *View) Observes(key schema.Key) bool {
-	return (v.Sees(key) || v.Interest.WillHaveReason(key)) && !v.Interest.WillVeto(key)
-}
-
-// RefStatus says how the client stands with an entity that an event names.
-func (v *View) RefStatus(key schema.Key) conn.RefStatus {
-	if key == 0 {
-		return conn.RefUnseen
-	}
-	w, st := v.shared.world, v.ledger.stream
-	sh, r, _ := v.ledger.lookUp(key)
-	switch inView := sh != 0; {
-	case inView && r.present(st), !inView && r.destroyed && r.heldAfter(st, st.Arrived()) != 0:
-		return conn.RefHeld
-	case inView && r.sent.Has(st.Next()):
-		return conn.RefArriving
-	case inView, w.Alive(key) && !w.Live(key): // or its first tick is to come
-		return conn.RefAwaited
-	}
-	return conn.RefUnseen
+	return (v.Sees(key) || v.Interest.WillHaveReason(key, &v.ledger)) && !v.Interest.WillVeto(key)
 }

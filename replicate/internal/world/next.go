@@ -35,9 +35,29 @@ func (w *World) NextPosition(key schema.Key) (field.Point, bool) {
 	return t.Position(t.stateIn(t.staged, e.row)), true
 }
 
-// NextSubscribed reports whether a living entity will be always relevant, or one
-// that the viewer subscribes to, itself or by its group.
-func (w *World) NextSubscribed(viewer ViewerID, key schema.Key) bool {
+// NextFamilySubscribed reports whether any member of a living root's family will be
+// always relevant, or one that the viewer subscribes to, itself or by its group.
+func (w *World) NextFamilySubscribed(viewer ViewerID, root schema.Key) bool {
+	return w.branchSubscribed(viewer, root) || slices.ContainsFunc(w.adopted, func(child schema.Key) bool {
+		return w.NextRoot(child) == root && w.branchSubscribed(viewer, child)
+	})
+}
+
+// branchSubscribed looks at an entity, and the descendants that it has and will keep.
+func (w *World) branchSubscribed(viewer ViewerID, key schema.Key) bool {
+	return w.nextSubscribed(viewer, key) || slices.ContainsFunc(w.Children(key.Index()), func(child schema.Key) bool {
+		return w.NextParent(child) == key && w.branchSubscribed(viewer, child)
+	})
+}
+
+// noteParent must come before a living child is given its next parent.
+func (w *World) noteParent(child, parent schema.Key) {
+	if parent != 0 && parent != w.relations[child.Index()].nextParent {
+		w.adopted = append(w.adopted, child)
+	}
+}
+
+func (w *World) nextSubscribed(viewer ViewerID, key schema.Key) bool {
 	_, always := slices.BinarySearch(w.always, key.Index())
 	group := w.relations[key.Index()].nextGroup
 	return always || w.links.Follows(viewer.link(), EntityLink(key)) || group != 0 && w.links.Follows(viewer.link(), GroupLink(group))

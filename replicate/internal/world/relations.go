@@ -72,6 +72,7 @@ func (w *World) SetParent(child, parent schema.Key) error {
 			return fmt.Errorf("%w: %v would be its own ancestor", errs.ErrConfig, child)
 		}
 	}
+	w.noteParent(child, parent)
 	w.relations[child.Index()].nextParent = parent
 	w.touch(child.Index(), isReassigned)
 	return nil

@@ -13,7 +13,7 @@ func (w *World) Commit() {
 			w.commit(index)
 		}
 	}
-	w.touched = w.touched[:0]
+	w.touched, w.adopted = w.touched[:0], w.adopted[:0]
 	w.index()
 }
 

@@ -44,6 +44,8 @@ type World struct {
 	children int      // entities with a parent
 	changed  int      // entities whose public fields changed in the last tick
 
+	adopted []schema.Key // given a new parent since the last tick
+
 	grid      *relevance.Grid
 	gridStale bool
 	rest      *rest.Detector
