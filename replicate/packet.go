@@ -100,9 +100,9 @@ func (c *composer) advance() {
 func (c *composer) gather() {
 	v := c.viewer
 	v.view.Update(c.scratch)
+	v.outbox.Prepare(c.tick, &v.view)
 	v.view.Collect(c.scratch, v.path.Loss(), !v.overBudget)
 	v.view.UpdateCrowd(c.scratch, (v.maxRoom()-codec.MaxFrameBits)/2)
-	v.outbox.Expire(c.tick)
 }
 
 // write writes whatever packet may go.

@@ -159,7 +159,7 @@ func (o *Outbox) Settle(s *Stream) {
 // on the client those that events name, until they have been handed to the game.
 func (o *Outbox) Prepare(tick schema.Tick, refs References) {
 	o.tick = tick
-	o.Expire(tick)
+	o.expire(tick)
 	reliable, unreliable := &o.queues[ReliableQueue], &o.queues[UnreliableQueue]
 	unblocked := true
 	for i := range reliable.Len() {
@@ -197,8 +197,8 @@ func (o *Outbox) prepare(q *queued, inWindow, unblocked bool, refs References) (
 	return handed
 }
 
-// Expire drops the unreliable events that have been sent or have waited too long.
-func (o *Outbox) Expire(tick schema.Tick) {
+// expire drops the unreliable events that have been sent or have waited too long.
+func (o *Outbox) expire(tick schema.Tick) {
 	for queue := &o.queues[UnreliableQueue]; queue.Len() > 0; {
 		q := *queue.At(0)
 		if !q.delivery.done && tick < q.Deadline {
