@@ -46,6 +46,9 @@ type Batch struct {
 	followed int      // the followed entity's place in updates, or none
 	synced   bool     // the client has the followed entity's present state without them
 	spent    []uint32 // places of the entries that the client can no longer hold
+	stuck    bool     // a departure has been tried maxTries times
+	runs     bool     // it was collected on the steady path, where no entry waits
+	loss     float64  // that it was collected for
 
 	arena  wire.Writer // bodies too long to hold in an update
 	memory []byte      // the arena's bytes, once it is complete
@@ -54,6 +57,7 @@ type Batch struct {
 
 func (b *Batch) begin() {
 	b.updates, b.spent, b.followed, b.synced = b.updates[:0], b.spent[:0], none, false
+	b.stuck = false
 	b.arena.Reset(b.memory[:0])
 }
 

@@ -13,13 +13,13 @@ import (
 // wait to find out, but uses spare room for a few more copies.
 type collector struct {
 	encoder
-	ledger        *ledger
-	interest      *interest.Interest
-	batch         *Batch
-	loss          float64
-	steady        steadyBaselines
-	departed      int  // entries out of view
-	wasFull, full bool // see View.full
+	ledger   *ledger
+	interest *interest.Interest
+	batch    *Batch
+	loss     float64
+	steady   steadyBaselines
+	departed int  // entries out of view
+	full     bool // see View.full
 }
 
 // Collect fills the scratch's batch with all the view's news, for a link that
@@ -27,7 +27,7 @@ type collector struct {
 // that cannot be ranked. While the stream carries no news, updates have no bodies.
 func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 	w, st, entries := v.shared.world, v.ledger.stream, v.ledger.entries
-	c := collector{encoder: encoder{v.shared, w, st, s}, ledger: &v.ledger, interest: &v.Interest, batch: &s.Batch, loss: loss, wasFull: v.full}
+	c := collector{encoder: encoder{v.shared, w, st, s}, ledger: &v.ledger, interest: &v.Interest, batch: &s.Batch, loss: loss, full: v.full}
 	if runs && st.CarriesNews() && v.shared.fastPaths {
 		c.steady = v.shared.steadyBaselines(st)
 	}
@@ -49,7 +49,7 @@ func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 		i, rank = i+1, rank+c.classify(n, &u)
 	}
 	s.Batch.end()
-	v.full = c.full
+	s.Batch.runs, s.Batch.loss = c.steady.ages != 0, loss
 	v.counts.InView = len(entries) - c.departed
 }
 
@@ -81,7 +81,7 @@ func (c *collector) collectDeparture(n *entry, r *record, has holding, u *update
 		c.batch.spent = append(c.batch.spent, u.entry)
 		return
 	}
-	c.full = c.full || r.tries == maxTries && has.surely != 0
+	c.batch.stuck = c.batch.stuck || r.tries == maxTries && has.surely != 0
 	if r.asked&askRetain != 0 {
 		return
 	}
@@ -121,7 +121,7 @@ func (c *collector) collectState(n *entry, r *record, has holding, u *update) {
 		return
 	}
 
-	if c.wasFull && has.surely == 0 && !followed && r.asked == 0 {
+	if c.full && has.surely == 0 && !followed && r.asked == 0 {
 		return
 	}
 	if c.stream.CarriesNews() {

@@ -93,6 +93,9 @@ func (v *View) keepChosen(b *Batch, chosen []uint32) {
 
 // Postpone records that none of the batch is sent this tick.
 func (v *View) Postpone(s *Scratch) {
+	if s.Batch.runs {
+		v.Collect(s, s.Batch.loss, false)
+	}
 	v.postpone(s.Batch.updates)
 	s.Batch.updates = s.Batch.updates[:0]
 }

@@ -70,7 +70,7 @@ type View struct {
 	ledger   ledger
 	priority func(Waiting) float32
 	requests requests
-	full     bool // at the last Collect, a departure had been tried maxTries times
+	full     bool // the client may be at its limit: the last batch was stuck
 	counts   Counts
 	updated  schema.Tick // the tick of the last Update, or 0
 	elapsed  uint32      // ticks between that one and the one before, from 1 to maxWait
@@ -140,7 +140,10 @@ func (v *View) Sent(s *Scratch) {
 }
 
 // Finish ends the work on a packet, sent or not.
-func (v *View) Finish(s *Scratch) { v.ledger.drop(s.Batch.spent) }
+func (v *View) Finish(s *Scratch) {
+	v.full = s.Batch.stuck
+	v.ledger.drop(s.Batch.spent)
+}
 
 // Sees reports whether an entity was in view at the last Update.
 func (v *View) Sees(key schema.Key) bool { return v.ledger.ShapeOf(key) != 0 }
