@@ -50,10 +50,9 @@ type Config struct {
 
 	// InputLate is how long after its tick an input may arrive and still run, unless
 	// it was the client's slow frame that made it late. InputEarly is the longest
-	// that one waits for its tick, and the furthest that a client's clock may leap
-	// ahead of the server's. Their sum is the longest freeze of the server that is
-	// sure to lose no input. The defaults are half a second and one second, and the
-	// most is ten seconds.
+	// that one waits for its tick. Their sum is the longest freeze of the server that
+	// is sure to lose no input, and the furthest that a client's clock may leap ahead.
+	// The defaults are half a second and one second, and the most is ten seconds.
 	InputLate, InputEarly time.Duration
 
 	// FirstEpoch numbers the first viewer's stream; later ones count up from it. A

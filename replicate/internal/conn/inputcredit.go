@@ -14,12 +14,14 @@ type inputCredit struct {
 }
 
 // accrue adds the credit up to the tick current, which a server that had kept to
-// its rate would call due. At most burst inputs are saved up.
-func (c *inputCredit) accrue(current, due schema.Tick, burst uint64) {
+// its rate would call due. At most burst inputs are saved up. It returns the ticks,
+// run and missed, since the last call.
+func (c *inputCredit) accrue(current, due schema.Tick, burst uint64) schema.Tick {
 	if due > current {
 		c.missed = max(c.missed, due-current)
 	}
-	ticks := uint64(current + c.missed - c.paid)
-	c.left = min(c.left+min(ticks, burst)*(inputCost+1), burst*inputCost)
-	c.paid = current + c.missed
+	ticks := current + c.missed - c.paid
+	c.left = min(c.left+min(uint64(ticks), burst)*(inputCost+1), burst*inputCost)
+	c.paid += ticks
+	return ticks
 }

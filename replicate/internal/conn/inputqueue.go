@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"slices"
 	"time"
 
 	"github.com/earshot-go/earshot/inputschedule"
@@ -17,7 +18,7 @@ type InputConfig struct {
 	Late, Early schema.Tick
 }
 
-// burst is the most inputs that may arrive at once, or wait.
+// burst is the most inputs that may arrive at once.
 func (c *InputConfig) burst() uint64 { return uint64(c.Late+c.Early) + codec.MaxInputs }
 
 // InputStats counts a viewer's inputs.
@@ -90,24 +91,23 @@ func (q *InputQueue) Accept(current schema.Tick, roundTrip, now time.Duration) {
 	if q.schedule == nil {
 		q.begin(stamps[0].Seq)
 	}
-	q.credit.accrue(current, schema.Tick(now/q.cfg.Interval), q.cfg.burst())
-	q.timing.arrive(stamps[len(stamps)-1], q.acked, current, roundTrip)
-	for i, stamp := range stamps {
-		if stamp.Seq <= q.received {
-			continue
-		}
-		q.received = stamp.Seq
+	silence := q.credit.accrue(current, schema.Tick(now/q.cfg.Interval), q.cfg.burst())
+	first := slices.IndexFunc(stamps, func(s codec.Stamp) bool { return s.Seq > q.received })
+	q.timing.arrive(stamps[first:], q.acked, current, silence, roundTrip)
+	for i := first; i < len(stamps); i++ {
+		q.received = stamps[i].Seq
 		if i >= len(stamps)-leadSamples {
-			q.timing.measure(stamp)
+			q.timing.measure(stamps[i])
 		}
-		q.submit(stamp, q.incoming.State(i), current)
+		q.submit(stamps[i], q.incoming.State(i), current)
 	}
 }
 
 func (q *InputQueue) begin(first uint64) {
 	burst := q.cfg.burst()
-	q.schedule = inputschedule.New[DueInput](inputschedule.Config{MaxLate: uint64(q.cfg.Late), MaxEarly: uint64(q.cfg.Early), Capacity: int(burst)})
-	q.states = make([]uint32, 2*int(burst)*q.cfg.Layout.Width)
+	capacity := int(burst) + int(q.cfg.Early) // drain leaves at most Early waiting
+	q.schedule = inputschedule.New[DueInput](inputschedule.Config{MaxLate: uint64(q.cfg.Late), MaxEarly: uint64(q.cfg.Early), Capacity: capacity})
+	q.states = make([]uint32, 2*capacity*q.cfg.Layout.Width)
 	q.run, q.taken = first-1, first-1
 	q.timing, q.credit = inputTiming{cfg: q.cfg}, inputCredit{left: burst * inputCost}
 }
@@ -158,6 +158,10 @@ func (q *InputQueue) drain(tick schema.Tick) {
 	}
 	q.AdvanceTo(tick)
 	q.due = q.schedule.AppendDue(q.due[:0], uint64(tick+1))
+	// Inputs pile up when a server is slow, and it is better to run them early than to refuse more.
+	for ahead := tick + 2; q.schedule.Len() > int(q.cfg.Early); ahead++ {
+		q.due = q.schedule.AppendDue(q.due, uint64(ahead))
+	}
 	q.takenFor = tick + 1
 	if n := len(q.due); n > 0 {
 		q.taken, q.heldAt = q.due[n-1].Seq, tick+1

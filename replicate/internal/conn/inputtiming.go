@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"slices"
 	"time"
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
@@ -22,26 +23,41 @@ type inputTiming struct {
 	current schema.Tick // the tick that the game is working on
 	slowest schema.Tick // the longest delay that is not a stall
 
-	clock        int64       // the client's, when it made the last input seen
-	last         schema.Tick // the tick given to the last input scheduled
-	lenientUntil schema.Tick // up to this tick, no input is too late; 0 before the first
+	clock     int64       // the client's, when it made the last input seen
+	silence   schema.Tick // the ticks, run or missed, since that arrived
+	last      schema.Tick // the tick given to the last input scheduled
+	excusedAt schema.Tick // from this tick, for slowest, no input is too late; 0 before the first
 }
 
 func madeAt(s codec.Stamp) int64 { return s.Tick - s.Lead }
 
-// arrive prepares for an acknowledgement of the tick acked, whose newest input is new.
-func (t *inputTiming) arrive(newest codec.Stamp, acked, current schema.Tick, roundTrip time.Duration) {
-	t.current, t.slowest = current, t.cfg.Early+schema.TicksIn(roundTrip, t.cfg.Interval)
-	// The client's clock is wrong if it is behind a packet that the client has, or
-	// its own earlier reading. And its first inputs are stamped with no lead.
-	clock := madeAt(newest) + int64(schema.TicksIn(clockError, t.cfg.Interval))
-	stale, steppedBack := clock < int64(acked), clock < t.clock
-	if t.lenientUntil == 0 || steppedBack || stale && t.tooLate(newest) {
-		t.lenientUntil = current + t.slowest
+// arrive prepares for the new inputs in an acknowledgement of the tick acked.
+func (t *inputTiming) arrive(stamps []codec.Stamp, acked, current, silence schema.Tick, roundTrip time.Duration) {
+	t.current, t.silence = current, silence
+	t.slowest = t.cfg.Early + schema.TicksIn(roundTrip, t.cfg.Interval)
+	// A client's first inputs are stamped with no lead.
+	if t.excusedAt == 0 || t.clockWasBehind(stamps, acked) {
+		t.excusedAt = current
 	}
 }
 
-func (t *inputTiming) tooLate(s codec.Stamp) bool { return s.Tick+int64(t.cfg.Late) < int64(t.current) }
+// clockWasBehind reports whether the client's clock has stepped back, or an input is
+// too late and the client knew of a much later time straight after making it.
+func (t *inputTiming) clockWasBehind(stamps []codec.Stamp, acked schema.Tick) bool {
+	slack, next := int64(schema.TicksIn(clockError, t.cfg.Interval)), int64(acked)
+	for _, s := range slices.Backward(stamps) {
+		if madeAt(s)+slack < t.clock || madeAt(s)+slack < next && t.tooLate(s) {
+			return true
+		}
+		next = madeAt(s)
+	}
+	return false
+}
+
+// tooLate allows for a lead that the client has yet to hear of.
+func (t *inputTiming) tooLate(s codec.Stamp) bool {
+	return max(s.Tick, madeAt(s)+int64(t.leads.lead))+int64(t.cfg.Late) < int64(t.current)
+}
 
 // measure counts an input's delay towards the lead.
 func (t *inputTiming) measure(s codec.Stamp) {
@@ -52,10 +68,11 @@ func (t *inputTiming) measure(s codec.Stamp) {
 
 // place returns the tick in which the next input should run, or false to refuse it.
 func (t *inputTiming) place(s codec.Stamp) (schema.Tick, bool) {
-	// A clock that has crept ahead has merely outrun the server. One that leaps is at fault.
-	leapt := madeAt(s) > max(t.clock, int64(t.current))+int64(t.cfg.Early)
-	t.clock = madeAt(s)
-	if leapt || t.tooLate(s) && t.current > t.lenientUntil {
+	// A clock that has crept ahead has merely outrun the server. One that gains more
+	// at once than a freeze could explain is at fault.
+	leapt := madeAt(s) > max(t.clock+int64(t.silence), int64(t.current))+int64(t.cfg.Late+t.cfg.Early)
+	t.clock, t.silence = madeAt(s), 0
+	if leapt || t.tooLate(s) && t.current > t.excusedAt+t.slowest {
 		return 0, false
 	}
 	earliest := max(int64(t.current)-int64(t.cfg.Late), 0)
