@@ -33,15 +33,15 @@ type options struct {
 	viewers, budget, mtu    int
 	overhead                int
 	radius, rate, precision float64
-	latency, jitter, settle time.Duration
-	loss, dup               percent
+	settle                  time.Duration
+	network                 network
 	seed                    uint64
 	json                    bool
 }
 
 // parseOptions takes flags before and after the file, and writes help if asked.
 func parseOptions(args []string, help io.Writer) (options, error) {
-	o := options{latency: 50 * time.Millisecond, settle: 5 * time.Second}
+	o := options{settle: 5 * time.Second}
 	set := flag.NewFlagSet("replay", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	set.IntVar(&o.viewers, "viewers", 50, "`number` of clients; each rides one entity")
@@ -51,10 +51,7 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 	set.IntVar(&o.budget, "budget", 256000, "`bits` a second for each viewer; 0 for no limit")
 	set.IntVar(&o.mtu, "mtu", 1200, "largest packet, in `bytes`")
 	set.IntVar(&o.overhead, "overhead", 0, "`bytes` that the transport adds to a packet, such as 28 for UDP over IPv4")
-	set.Var((*duration)(&o.latency), "latency", "`delay` one way")
-	set.Var((*duration)(&o.jitter), "jitter", "greatest extra `delay`, which reorders packets")
-	set.Var(&o.loss, "loss", "`percent` of packets lost, each way")
-	set.Var(&o.dup, "dup", "`percent` of packets duplicated, each way")
+	o.network.define(set)
 	set.Var((*duration)(&o.settle), "settle", "`time` for which the world stands still before the check")
 	set.Uint64Var(&o.seed, "seed", 1, "`number` that seeds the links and the built-in crowd")
 	set.BoolVar(&o.json, "json", false, "print one JSON object instead of the table")
@@ -81,6 +78,9 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 	if len(files) > 1 {
 		return o, fmt.Errorf("give one movement file, not %d: %q", len(files), files)
 	}
+	if err := o.network.applyPreset(set, &o.overhead); err != nil {
+		return o, err
+	}
 	return o, cmp.Or(
 		within("viewers", o.viewers, 1, maxViewers),
 		within("radius", o.radius, 0, math.Inf(1)),
@@ -89,10 +89,7 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 		within("budget", o.budget, 0, math.MaxInt32),
 		within("mtu", o.mtu, 1, replicate.MaxPacket),
 		within("overhead", o.overhead, 0, o.mtu),
-		within("latency", o.latency, 0, time.Minute),
-		within("jitter", o.jitter, 0, time.Minute),
-		within("loss", o.loss, 0, 100),
-		within("dup", o.dup, 0, 100),
+		o.network.validate(),
 		within("settle", o.settle, 0, time.Hour),
 		o.checkSVG())
 }
@@ -133,11 +130,6 @@ func (o options) source() string {
 		return "standard input"
 	}
 	return o.file
-}
-
-// link describes the simulated network.
-func (o options) link() string {
-	return fmt.Sprintf("%v each way, %v jitter, %v loss, %v duplicated", o.latency, o.jitter, o.loss, o.dup)
 }
 
 // percent is a flag that may end in a per cent sign.

@@ -113,7 +113,7 @@ func (r report) writeTable(w io.Writer, opt options) error {
 	fmt.Fprintf(&b, "Log      %s: %s, %s at once, %.6g s\n", printable(opt.source()), several(r.Entities, "entity", "entities"), figure(r.MeanLive), r.Seconds)
 	fmt.Fprintf(&b, "Server   %s at %g Hz, radius %g, precision %g\n", several(r.Ticks, "tick", "ticks"), opt.rate, opt.radius, opt.precision)
 	fmt.Fprintf(&b, "Viewers  %s%s, each holding %s entities\n", count(r.Viewers), idle, figure(r.MeanHeld))
-	fmt.Fprintf(&b, "Link     %s\n\n", opt.link())
+	fmt.Fprintf(&b, "Link     %s\n\n", opt.network.describe())
 	row("To each viewer", figure(r.KbitPerViewer), "kbit/s", "acks take %s the other way", figure(r.UpstreamKbit))
 	row("Worst second", figure(r.PeakKbit), "kbit", "%s", budget)
 	row("Plain broadcast", figure(r.BroadcastKbit), "kbit/s", "%s times as much", figure(r.BroadcastKbit/max(r.KbitPerViewer, 1e-9)))

@@ -51,10 +51,7 @@ func newSimulation(log *movement.Log, opt options) (*simulation, error) {
 	if err != nil {
 		return nil, fmt.Errorf("-mtu %d is too small: %w", opt.mtu, err)
 	}
-	link := clientutils.LinkConfig{
-		Latency: opt.latency, Jitter: opt.jitter, Reorder: true,
-		LossPercent: float64(opt.loss), DuplicatePercent: float64(opt.dup),
-	}
+	link := opt.network.config(opt.overhead)
 	seeds := rand.NewPCG(opt.seed, 0)
 	for range opt.viewers {
 		rng := clientutils.NewRand(seeds.Uint64())

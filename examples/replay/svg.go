@@ -73,7 +73,7 @@ func (s *simulation) picture(r report) []byte {
 	c.add(`<title>%s</title><style>%s</style><rect width="100%%" height="100%%" fill="#fff"/>`, escape(title), style)
 	c.text("title", margin, 40, title)
 	c.text("", margin, 64, fmt.Sprintf("%s, %s, radius %g, %g Hz. Link: %s.",
-		several(r.Entities, "entity", "entities"), several(r.Viewers, "viewer", "viewers"), s.opt.radius, s.opt.rate, s.opt.link()))
+		several(r.Entities, "entity", "entities"), several(r.Viewers, "viewer", "viewers"), s.opt.radius, s.opt.rate, shorten(s.opt.network.describe(), 90)))
 	s.drawMaps(&c)
 	s.drawBandwidth(&c, r)
 	c.add(`</svg>`)
