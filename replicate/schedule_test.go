@@ -22,6 +22,9 @@ func (s *sim) between(lo, hi float32) float32 { return lo + float32((hi-lo)*s.rn
 func pick[T any](s *sim, options ...T) T { return options[s.rng.IntN(len(options))] }
 
 func (s *sim) randomLink() clientutils.LinkConfig {
+	if s.chance(0.1) {
+		return must(clientutils.LinkPreset(pick(s, clientutils.LinkPresetNames()...)))
+	}
 	link := clientutils.LinkConfig{
 		Latency:          pick(s, 0, 20*time.Millisecond, 100*time.Millisecond, 400*time.Millisecond, 700*time.Millisecond),
 		Jitter:           pick(s, 0, 30*time.Millisecond, 200*time.Millisecond),
@@ -29,8 +32,22 @@ func (s *sim) randomLink() clientutils.LinkConfig {
 		LossPercent:      pick(s, 0.0, 5, 25, 50),
 		DuplicatePercent: pick(s, 0.0, 5, 30),
 	}
+	if s.chance(0.15) {
+		link.LossPercent = 0
+		return link
+	}
 	if s.chance(0.3) {
 		link.BurstPercent, link.BurstLength = 10, 8
+	}
+	if s.chance(0.3) {
+		link.BitsPerSecond, link.OverheadBytes = pick(s, 16_000, 64_000, 256_000), s.cfg.Overhead
+		link.QueueBytes = pick(s, 200, link.BitsPerSecond/8) // a few packets, or a second's worth
+	}
+	if s.chance(0.2) {
+		link.StallEvery, link.StallLength = 3*time.Second, pick(s, 100*time.Millisecond, time.Second)
+	}
+	if s.chance(0.2) {
+		link.OutageEvery, link.OutageLength = 3*time.Second, pick(s, 100*time.Millisecond, time.Second)
 	}
 	return link
 }
@@ -51,8 +68,9 @@ func (s *sim) chooseTransport(w *watcher) {
 		return
 	}
 	w.link, w.reliable, w.budget = s.randomLink(), s.chance(0.15), s.randomBudget()
-	if w.reliable {
-		w.link = clientutils.LinkConfig{Latency: w.link.Latency, Jitter: w.link.Jitter}
+	w.sendRate = pick(s, 0.0, 0, 0, 4, 8)
+	if l := w.link; w.reliable {
+		w.link = clientutils.LinkConfig{Latency: l.Latency, Jitter: l.Jitter, StallEvery: l.StallEvery, StallLength: l.StallLength}
 	}
 }
 
@@ -66,6 +84,9 @@ func (s *sim) play() {
 	}
 	if s.chance(s.profile.watcherChance) {
 		s.disturbWatcher()
+	}
+	if s.chance(s.profile.serverChance) {
+		s.disturbServer()
 	}
 	if s.chance(s.profile.eventChance) {
 		s.sendEvent()
@@ -194,7 +215,7 @@ func (s *sim) disturbThing() {
 func (s *sim) despawn(t *thing) {
 	s.ok(s.server.Despawn(t.key))
 	delete(s.byKey, t.key)
-	t.parent, s.familiesChanged = nil, true
+	t.parent = nil
 	s.things = slices.DeleteFunc(s.things, func(u *thing) bool {
 		if u.parent == t {
 			u.parent = nil
@@ -207,7 +228,6 @@ func (s *sim) despawn(t *thing) {
 }
 
 func (s *sim) adopt(child, parent *thing) {
-	s.familiesChanged = true
 	if s.chance(0.6) {
 		child.parent = nil
 		s.ok(s.server.SetParent(child.key, 0))
@@ -244,7 +264,11 @@ func (s *sim) disturbWatcher() {
 	if s.profile.seats[w.seat].calm {
 		return
 	}
-	switch s.rng.IntN(14) {
+	switch s.rng.IntN(16) {
+	case 14:
+		s.hitch(w)
+	case 15:
+		s.stall(w)
 	case 12, 13:
 		w.skippedUntil = s.lastTick() + pick[uint64](s, 2, 6, 20)
 	case 0:
@@ -304,6 +328,16 @@ func (s *sim) blackOut(w *watcher) {
 	s.ok(pick(s, w.down, w.up).SetConfig(dark))
 	s.ok(pick(s, w.down, w.up).SetConfig(dark))
 	w.darkUntil = s.lastTick() + pick[uint64](s, 5, 40, 150)
+}
+
+// stall holds one direction's packets, unless some are waiting already.
+func (s *sim) stall(w *watcher) {
+	if link := pick(s, w.down, w.up); link.QueueDelay(s.now) == 0 {
+		length := pick(s, 200*time.Millisecond, 1100*time.Millisecond)
+		link.Stall(length, s.now)
+		w.troubledUntil = max(w.troubledUntil, s.now+length)
+		s.saw["stall"]++
+	}
 }
 
 func (s *sim) toggleMembership(w *watcher, group replicate.Group) {

@@ -20,28 +20,12 @@ type sentEvent struct {
 	after   uint64        // the last tick before it was sent
 }
 
-// verdict is whether the model puts a viewer in an audience.
-type verdict uint8
-
-const (
-	excluded verdict = iota
-	included
-	undecided
-)
-
-func includedIf(condition bool) verdict {
-	if condition {
-		return included
-	}
-	return excluded
-}
-
 // audience is a replicate.Audience, and the model of it.
 type audience struct {
 	replicate.Audience
 	name     string
 	subject  replicate.Key
-	includes func(*watcher) verdict
+	includes func(*watcher) bool
 	except   *watcher
 }
 
@@ -51,18 +35,18 @@ func (s *sim) randomAudience() audience {
 	case 0, 1:
 		to := pick(s, s.watchers...)
 		a = audience{Audience: replicate.ToViewer(to.Viewer), name: "viewer"}
-		a.includes = func(w *watcher) verdict { return includedIf(w == to) }
+		a.includes = func(w *watcher) bool { return w == to }
 	case 2:
 		group := s.randomGroup()
 		a = audience{Audience: replicate.ToGroup(group), name: "group"}
-		a.includes = func(w *watcher) verdict { return includedIf(w.joined[group]) }
+		a.includes = func(w *watcher) bool { return w.joined[group] }
 	case 3, 4:
 		t := pick(s, s.things...)
 		a = audience{Audience: replicate.ToObservers(t.key), name: "observers", subject: t.key}
-		a.includes = func(w *watcher) verdict { return s.observes(w, t) }
+		a.includes = func(w *watcher) bool { return s.observes(w, t) }
 	default:
 		a = audience{Audience: replicate.ToAll(), name: "all"}
-		a.includes = func(*watcher) verdict { return included }
+		a.includes = func(*watcher) bool { return true }
 	}
 	if s.chance(0.25) {
 		a.except = pick(s, s.watchers...)
@@ -72,15 +56,15 @@ func (s *sim) randomAudience() audience {
 }
 
 // observes models ToObservers: the watcher sees the thing, or will from the next tick.
-func (s *sim) observes(w *watcher, t *thing) verdict {
+func (s *sim) observes(w *watcher, t *thing) bool {
 	if w.hidesAncestry(t) {
-		return excluded
+		return false
 	}
 	if w.last.has(t.key) {
-		return included
+		return true
 	}
 	next := w.outlook
-	return includedIf(next.look(s.things, w).has(t.key))
+	return next.look(s.things, w).has(t.key)
 }
 
 // sendEvent sends a random event, and checks whose queues it joined.
@@ -119,17 +103,15 @@ func (s *sim) checkAddressed(w *watcher, to audience, addressed bool) {
 	switch want := to.includes(w); {
 	case w == to.except:
 		s.check(!addressed, "an event to %s went to the excepted viewer %d", to.name, w.tag)
-		if want == included {
+		if want {
 			s.saw["event not to the excepted"]++
 		}
-	case want == included:
+	case want:
 		s.check(addressed, "an event to %s %v missed viewer %d", to.name, to.subject, w.tag)
 		s.saw["event to "+to.name]++
-	case want == excluded:
+	default:
 		s.check(!addressed, "an event to %s %v went to viewer %d", to.name, to.subject, w.tag)
 		s.saw["event not to "+to.name]++
-	default:
-		s.saw["event undecided"]++
 	}
 }
 
@@ -137,7 +119,7 @@ func (s *sim) listenForEvents(w *watcher) {
 	w.unreliableDue = map[int]sentEvent{}
 	s.ok(s.notes.On(w.replica, func(n note) {
 		s.trace.event(w, n)
-		s.checkNamed(w, n.About)
+		s.checkHanded(w, n.About, "an event")
 		if w.replica.Tick() <= w.restartedAt {
 			return // the end of an earlier stream
 		}
@@ -148,7 +130,7 @@ func (s *sim) listenForEvents(w *watcher) {
 	}))
 	s.ok(s.sparks.On(w.replica, func(n note) {
 		s.trace.event(w, n)
-		s.checkNamed(w, n.About)
+		s.checkHanded(w, n.About, "an event")
 		sent, due := w.unreliableDue[n.N]
 		s.check(due, "event %d arrived twice, or outside its audience", n.N)
 		s.checkArrival(w, n, sent)

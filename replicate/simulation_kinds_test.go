@@ -15,7 +15,7 @@ type simKind interface {
 	rewound(*replicate.Viewer, replicate.Instant) iter.Seq2[replicate.Key, state]
 	Stats(*replicate.Viewer) replicate.KindStats
 
-	on(p *replicate.Replica, enter func(replicate.Key), leave func(replicate.Key, replicate.Departure)) error
+	on(*replicate.Replica, replicate.Handlers[state]) error
 	all(*replicate.Replica) iter.Seq2[replicate.Key, state]
 	drawn(*replicate.Replica) iter.Seq2[replicate.Key, state]
 }
@@ -68,10 +68,11 @@ func (k typedKind[T]) rewound(v *replicate.Viewer, at replicate.Instant) iter.Se
 	return k.states(k.Rewound(v, at))
 }
 
-func (k typedKind[T]) on(p *replicate.Replica, enter func(replicate.Key), leave func(replicate.Key, replicate.Departure)) error {
+func (k typedKind[T]) on(p *replicate.Replica, h replicate.Handlers[state]) error {
 	return k.On(p, replicate.Handlers[T]{
-		Enter: func(key replicate.Key, _ T) { enter(key) },
-		Leave: func(key replicate.Key, _ T, why replicate.Departure) { leave(key, why) },
+		Enter:  func(key replicate.Key, value T) { h.Enter(key, k.state(value)) },
+		Change: func(key replicate.Key, value T) { h.Change(key, k.state(value)) },
+		Leave:  func(key replicate.Key, value T, why replicate.Departure) { h.Leave(key, k.state(value), why) },
 	})
 }
 

@@ -23,14 +23,14 @@ type sim struct {
 	kinds      []simKind // by kindID
 	population int
 	frozen     bool // the game changes nothing
+	pace       pace
 
-	things          []*thing
-	byKey           map[replicate.Key]*thing
-	familiesChanged bool // since the last tick
-	census          census
-	watchers        []*watcher // by seat
-	tags            uint64     // watchers so far
-	events          int        // sent so far
+	things   []*thing
+	byKey    map[replicate.Key]*thing
+	census   census
+	watchers []*watcher // by seat
+	tags     uint64     // watchers so far
+	events   int        // sent so far
 
 	saw   situations
 	paths pathsBySeat
@@ -96,6 +96,7 @@ func (s *sim) ok(err error) {
 // step runs one tick of the game, the server, the links and the clients.
 func (s *sim) step() {
 	s.trace.beginTick()
+	s.waitForServer()
 	for _, w := range s.watchers {
 		s.runInputs(w)
 	}
@@ -104,11 +105,9 @@ func (s *sim) step() {
 	}
 	s.now += s.interval
 	s.server.Tick(s.now)
-	s.familiesChanged = false
 	s.takeCensus()
 	for _, w := range s.watchers {
 		s.serve(w)
-		s.applyPackets(w)
 		s.runFrame(w)
 		s.receiveAcks(w)
 	}
@@ -122,7 +121,7 @@ func (s *sim) settle() {
 	for ticks, quiet := 0, 0; quiet < 5*second; ticks++ {
 		s.check(ticks < 200*second, "no convergence")
 		quiet++
-		if slices.ContainsFunc(s.watchers, (*watcher).busy) {
+		if slices.ContainsFunc(s.watchers, func(w *watcher) bool { return w.busy() || s.lastTick() < w.darkUntil }) {
 			quiet = 0
 		}
 		s.step()

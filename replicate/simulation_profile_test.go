@@ -30,6 +30,7 @@ type profile struct {
 	// Chances in a tick.
 	thingChance   float64 // of one more disturbed entity
 	watcherChance float64 // of a disturbed client
+	serverChance  float64 // of a freeze, or a change of the server's pace
 	eventChance   float64
 	pauseChance   float64 // of an entity starting a pause
 	editChance    float64 // of an edit to an entity that stands still
@@ -66,8 +67,13 @@ var roughProfile = &profile{
 	kinds:  []kindID{unitKind, unitKind, unitKind, crateKind, crateKind, scoreKind},
 	speeds: []float32{0, 0, 0.004, 0.3, 2},
 	radius: 25, seats: make([]seat, 2),
-	thingChance: 0.55, watcherChance: 0.12, eventChance: 0.15,
-	produces: slices.Concat(commonSituations, []string{"restart", "throttled", "disconnected", "event refused", "distant entity in a crowd"}),
+	thingChance: 0.55, watcherChance: 0.14, serverChance: 0.01, eventChance: 0.15,
+	produces: slices.Concat(commonSituations, []string{
+		"restart", "throttled", "disconnected", "event refused", "distant entity in a crowd",
+		"stall", "full queue", "slow frame", "server freeze", "slow server", "instant held", "tick between packets",
+		"key in an event", "key in an entry", "key in a change", "key in a departure", "key in a newest state", "key in a drawn state",
+		"input on a healthy link", "input refused on a bad link",
+	}),
 }
 
 // steadyProfile is a large 3D world in which most entities move on every tick and

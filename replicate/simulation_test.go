@@ -7,6 +7,7 @@ package replicate_test
 //	simulation_profile_test.go  the sorts of game that are played
 //	simulation_loop_test.go     one tick, and settling down at the end
 //	simulation_watcher_test.go  one client: its packets and its picture
+//	simulation_time_test.go     slow frames and slow ticks; inputs and the drawn instant
 //	simulation_kinds_test.go    the kinds of entity, behind one interface
 //	simulation_events_test.go   who is sent an event, and what arrives
 //	simulation_crowds_test.go   what the summaries of crowds may say

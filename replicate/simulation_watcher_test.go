@@ -11,7 +11,7 @@ import (
 )
 
 // remembered is for how many ticks views are kept: longer than any packet is delayed.
-const remembered = 128
+const remembered = 512
 
 // watcher is one client, and what the model expects of it.
 type watcher struct {
@@ -19,11 +19,13 @@ type watcher struct {
 	outlook
 	mailbox
 	crowdOutlook
+	frames
 
 	seat         int
 	link         clientutils.LinkConfig
 	reliable     bool
 	budget       int
+	sendRate     float64
 	darkUntil    uint64
 	skippedUntil uint64 // the game asks for no packet before this tick
 	restartedAt  uint64
@@ -35,8 +37,6 @@ type watcher struct {
 	picture  view
 	ticks    map[replicate.Key]uint64
 	notified map[replicate.Key]bool
-
-	inputs, lastInput uint64 // the newest sent, and run
 }
 
 // servedTick is what one tick's packet may say.
@@ -69,7 +69,8 @@ func (s *sim) newWatcher(seat int) *watcher {
 		ever: map[replicate.Key]uint64{}, picture: view{}, ticks: map[replicate.Key]uint64{}, notified: map[replicate.Key]bool{},
 	}
 	s.chooseTransport(w)
-	w.client = s.join(replicate.ViewerConfig{Margin: w.margin, Budget: w.budget, Reliable: w.reliable, Tag: w.tag}, w.link)
+	w.frames = s.newFrames()
+	w.client = s.join(replicate.ViewerConfig{Margin: w.margin, Budget: w.budget, SendRate: w.sendRate, Reliable: w.reliable, Tag: w.tag}, w.link)
 	s.clients = nil
 	rng := clientutils.NewRand(s.rng.Uint64())
 	w.down, w.up = clientutils.NewByteLink(w.link, rng), clientutils.NewByteLink(w.link, rng)
@@ -84,6 +85,7 @@ func (s *sim) newWatcher(seat int) *watcher {
 func (s *sim) restart(w *watcher) {
 	w.Reset()
 	w.restartedAt, w.last, w.reliableDue, w.crowd = s.lastTick(), nil, nil, nil
+	w.restarts = append(w.restarts, s.lastTick())
 	s.saw["restart"]++
 }
 
@@ -93,8 +95,21 @@ func (s *sim) checkNamed(w *watcher, key replicate.Key) {
 	}
 }
 
+// checkHanded holds a key that the game is given to naming an entity on the replica.
+func (s *sim) checkHanded(w *watcher, key replicate.Key, where string) {
+	if key == 0 {
+		return
+	}
+	s.checkNamed(w, key)
+	if _, held := w.replica.Sighting(key); !held {
+		s.failf("%s names %v, which the replica does not hold", where, key)
+	}
+	s.saw["key in "+where]++
+}
+
 func (s *sim) listenForEntities(w *watcher) {
-	enter := func(key replicate.Key) {
+	enter := func(key replicate.Key, value state) {
+		s.checkHanded(w, value.unit.Target, "an entry")
 		s.check(!w.notified[key], "%v entered twice", key)
 		w.notified[key] = true
 		served, _ := w.servedAt(w.replica.Tick())
@@ -103,23 +118,19 @@ func (s *sim) listenForEntities(w *watcher) {
 			s.saw["child"]++
 		}
 	}
-	leave := func(key replicate.Key, why replicate.Departure) {
+	change := func(key replicate.Key, value state) {
+		s.check(w.notified[key], "%v changed without entering", key)
+		s.checkHanded(w, value.unit.Target, "a change")
+	}
+	leave := func(key replicate.Key, value state, why replicate.Departure) {
+		s.checkHanded(w, value.unit.Target, "a departure")
 		s.check(w.notified[key], "%v left without entering", key)
 		s.check(why != replicate.Destroyed || s.byKey[key] == nil, "%v is not destroyed", key)
 		delete(w.notified, key)
 		s.saw[why.String()]++
 	}
 	for _, kind := range s.kinds {
-		s.ok(kind.on(w.replica, enter, leave))
-	}
-}
-
-func (s *sim) runInputs(w *watcher) {
-	for _, c := range s.moves.AppendDue(nil, w.Viewer) {
-		s.check(c.Seq > w.lastInput && c.Input.Fire == (c.Seq%3 == 0), "input %d ran after %d, as %v", c.Seq, w.lastInput, c.Input)
-		w.lastInput = c.Seq
-		s.saw["input"]++
-		s.trace.command(w, s.kinds, c)
+		s.ok(kind.on(w.replica, replicate.Handlers[state]{Enter: enter, Change: change, Leave: leave}))
 	}
 }
 
@@ -134,14 +145,18 @@ func (s *sim) serve(w *watcher) {
 		s.saw["unserved tick"]++
 		return
 	}
+	before := s.updatesSent(w)
+	w.packet = must(w.AppendPacket(w.packet))
+	if outcome, _ := w.Outcome(); outcome == "not due" && w.sendRate != 0 {
+		s.saw["tick between packets"]++ // which leaves the view as it was
+		return
+	}
 	want := w.look(s.things, w)
 	for key := range want {
 		w.ever[key] = tick
 	}
 	s.lookAtCensus(w)
 
-	before := s.updatesSent(w)
-	w.packet = must(w.AppendPacket(w.packet))
 	if !s.frozen {
 		s.paths[w.seat].count(w.Paths())
 	}
@@ -163,7 +178,9 @@ func (s *sim) serve(w *watcher) {
 			s.checkNamed(w, key)
 		}
 		s.checkSize(w)
+		overflowed := w.down.Stats().Overflowed
 		w.down.Send(w.packet, s.now)
+		s.saw["full queue"] += int(w.down.Stats().Overflowed - overflowed)
 	}
 }
 
@@ -217,6 +234,7 @@ func (s *sim) checkPicture(w *watcher, sent view) (updates kindCounts) {
 	for id, kind := range s.kinds {
 		for key, value := range kind.all(w.replica) {
 			count++
+			s.checkHanded(w, value.unit.Target, "a newest state")
 			seen, _ := w.replica.Sighting(key)
 			if last := w.ticks[key]; seen.Tick < last || seen.Tick != last && seen.Tick != tick {
 				s.failf("%v went from tick %d to %d", key, last, seen.Tick)
@@ -241,20 +259,6 @@ func (s *sim) checkPicture(w *watcher, sent view) (updates kindCounts) {
 	return updates
 }
 
-// runFrame draws, and sends an input and an acknowledgement.
-func (s *sim) runFrame(w *watcher) {
-	w.replica.Advance(s.interval)
-	if !s.frozen && w.tag%2 == 0 && w.replica.Tick() != 0 {
-		w.inputs++
-		s.check(must(s.moves.Send(w.replica, move{Fire: w.inputs%3 == 0})) == w.inputs, "inputs are misnumbered")
-	}
-	if w.ack = w.replica.AppendAck(w.ack[:0]); len(w.ack) > 0 {
-		s.check(len(w.ack)+s.cfg.Overhead <= s.cfg.PacketLimit, "an ack of %d bytes", len(w.ack))
-		w.up.Send(w.ack, s.now)
-	}
-	s.trace.frame(w, s.kinds)
-}
-
 func (s *sim) receiveAcks(w *watcher) {
 	w.due = w.up.AppendDue(w.due[:0], s.now)
 	for _, ack := range w.due {
@@ -274,6 +278,6 @@ func (w *watcher) converged() bool {
 // busy reports whether the stream has more to do than keep alive.
 func (w *watcher) busy() bool {
 	return len(w.packet) > 16 || len(w.packet) > 0 && len(w.Mentioned()) > 0 ||
-		w.Records() != len(w.last) || w.Stats().EventsQueued > 0 || !w.converged() ||
+		w.Records() != len(w.last) || w.Stats().EventsQueued > 0 || w.Stats().Throttled || !w.converged() ||
 		w.crowd == nil && len(w.replica.Crowds()) > 0
 }
