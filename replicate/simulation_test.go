@@ -17,6 +17,7 @@ package replicate_test
 //	model_test.go               each view, by brute force
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"runtime"
@@ -27,7 +28,7 @@ import (
 )
 
 var (
-	simSeeds  = flag.Uint64("sim.seeds", defaultSeeds, "how many schedules to run; a costly profile runs a share of them")
+	simSeeds  = flag.Uint64("sim.seeds", 0, "how many schedules to run, by default 60, or 10 with -short; a costly profile runs a share of them")
 	simFirst  = flag.Uint64("sim.first", 1, "the seed of the first")
 	simTicks  = flag.Uint64("sim.ticks", 6000, "the length of TestLongSimulation")
 	simDigest = flag.Bool("sim.digest", false, "with -v, TestSimulation prints a digest of each schedule, to compare two commits")
@@ -35,15 +36,23 @@ var (
 
 const (
 	defaultSeeds = 60
+	shortSeeds   = 10
 	// busyTicks is how long a schedule runs before the world freezes.
 	busyTicks = 300
 )
+
+func askedSeeds() uint64 {
+	if testing.Short() {
+		return cmp.Or(*simSeeds, shortSeeds)
+	}
+	return cmp.Or(*simSeeds, defaultSeeds)
+}
 
 func TestSimulation(t *testing.T) {
 	for _, p := range profiles {
 		t.Run(p.name, func(t *testing.T) {
 			saw, paths := situations{}, make(pathsBySeat, len(p.seats))
-			for seed := range p.seeds(*simFirst, *simSeeds) {
+			for seed := range p.seeds(*simFirst, askedSeeds()) {
 				s := newSim(t, p, seed)
 				s.saw, s.paths = saw, paths
 				if *simDigest {
@@ -60,7 +69,7 @@ func TestSimulation(t *testing.T) {
 			}
 			t.Log(saw)
 			t.Log(paths)
-			if *simSeeds >= defaultSeeds {
+			if askedSeeds() >= defaultSeeds {
 				for _, what := range p.produces {
 					require.Positive(t, saw[what], "the schedules never produced: %s", what)
 				}
@@ -73,8 +82,11 @@ func TestSimulation(t *testing.T) {
 func TestSimulationIsTheSameWithoutFastPaths(t *testing.T) {
 	for _, p := range profiles {
 		t.Run(p.name, func(t *testing.T) {
+			if testing.Short() && p.cost > 1 {
+				t.Skip("too costly for -short")
+			}
 			fastPaths, slowPaths := make(pathsBySeat, len(p.seats)), make(pathsBySeat, len(p.seats))
-			for seed := range p.seeds(*simFirst, *simSeeds*2/3) {
+			for seed := range p.seeds(*simFirst, askedSeeds()*2/3) {
 				fast, slow := newSim(t, p, seed), newSim(t, p, seed)
 				fast.paths, slow.paths = fastPaths, slowPaths
 				slow.server.DisableFastPaths()
@@ -82,7 +94,7 @@ func TestSimulationIsTheSameWithoutFastPaths(t *testing.T) {
 			}
 			taken, avoided := fastPaths.total(), slowPaths.total()
 			require.Equal(t, pathCounts{ticks: taken.ticks, visits: taken.visits}, avoided, "short cuts that are off")
-			if *simSeeds >= defaultSeeds {
+			if askedSeeds() >= defaultSeeds {
 				require.Positive(t, min(taken.steady, taken.packed, taken.idle, taken.cachedTicks), "short cuts that are on: %v", taken)
 			}
 		})
