@@ -118,13 +118,22 @@ func (s *sim) step() {
 func (s *sim) settle() {
 	s.frozen = true
 	second := int(s.cfg.TickRate)
-	for ticks, quiet := 0, 0; quiet < 5*second; ticks++ {
+	// A short message may be lost again and again, unseen by busy. A viewer has nothing
+	// new only once all its news is acknowledged.
+	idle := map[*watcher]bool{}
+	for ticks, quiet := 0, 0; quiet < 5*second || len(idle) < len(s.watchers); ticks++ {
 		s.check(ticks < 200*second, "no convergence")
 		quiet++
 		if slices.ContainsFunc(s.watchers, func(w *watcher) bool { return w.busy() || s.lastTick() < w.darkUntil }) {
 			quiet = 0
+			clear(idle)
 		}
 		s.step()
+		for _, w := range s.watchers {
+			if outcome, _ := w.Outcome(); outcome == "nothing new" {
+				idle[w] = true
+			}
+		}
 	}
 	for _, w := range s.watchers {
 		s.checkSettledCrowds(w)

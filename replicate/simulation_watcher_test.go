@@ -278,6 +278,5 @@ func (w *watcher) converged() bool {
 // busy reports whether the stream has more to do than keep alive.
 func (w *watcher) busy() bool {
 	return len(w.packet) > 16 || len(w.packet) > 0 && len(w.Mentioned()) > 0 ||
-		w.Records() != len(w.last) || w.Stats().EventsQueued > 0 || w.Stats().Throttled || !w.converged() ||
-		w.crowd == nil && len(w.replica.Crowds()) > 0
+		w.Records() != len(w.last) || w.Stats().EventsQueued > 0 || !w.converged()
 }
