@@ -41,7 +41,7 @@ func (s *sim) randomLink() clientutils.LinkConfig {
 	}
 	if s.chance(0.3) {
 		link.BitsPerSecond, link.OverheadBytes = pick(s, 16_000, 64_000, 256_000), s.cfg.Overhead
-		link.QueueBytes = pick(s, 200, link.BitsPerSecond/8) // a few packets, or a second's worth
+		link.QueueBytes = pick(s, s.cfg.PacketLimit, link.BitsPerSecond/8) // one full packet, or a second's worth
 	}
 	if s.chance(0.2) {
 		link.StallEvery, link.StallLength = 3*time.Second, pick(s, 100*time.Millisecond, time.Second)

@@ -48,7 +48,7 @@ func (s *sim) disturbServer() {
 }
 
 func (s *sim) hitch(w *watcher) {
-	w.nextFrame = s.now + pick(s, 100*time.Millisecond, 500*time.Millisecond, 500*time.Millisecond, 2500*time.Millisecond)
+	w.nextFrame = s.now + pick(s, 100*time.Millisecond, 500*time.Millisecond, time.Second, 2500*time.Millisecond)
 	w.nextFrame = min(w.nextFrame, w.lastFrame+3*time.Second) // the model forgets what was served long ago
 	s.saw["slow frame"]++
 }
