@@ -12,6 +12,9 @@ import (
 
 // Config configures a [Server]. Zero fields mean defaults.
 type Config struct {
+	// Format is the packets' format: 1, 2, or zero for the lowest that can carry the
+	// schema. Use 2 unless clients of a release that knows only 1 must play.
+	Format int
 	// TickRate is how many times a second the game calls [Server.Tick], from 1 to
 	// 1,000. Replicas run their clocks by it. The default is 30.
 	TickRate float64
@@ -25,7 +28,8 @@ type Config struct {
 	// UDP over IPv4. They count against PacketLimit and every budget.
 	Overhead int
 	// History is how many ticks of states are kept for baselines and rewinding,
-	// from 2 to [MaxHistory], the default. An entity costs 4 x History bytes for
+	// from 2 to [MaxHistory], the default. In format 2 that keeps 1.25 seconds
+	// if those are more. An entity that has changed within them costs 4 bytes a tick for
 	// each plain field. One whose last acknowledged state is older is sent whole.
 	History int
 	// MaxRewind is how far back [Kind.Rewind] goes. It should cover the round trip
@@ -47,6 +51,9 @@ type Config struct {
 	// EventLimit is the most reliable events, and the most unreliable ones, that
 	// wait for one viewer. The default is 1,024.
 	EventLimit int
+	// MessageRate is the most messages and requests a second that [Viewer.Dispatch]
+	// hands over from one client, and the most at once. The rest wait. The default is 240.
+	MessageRate float64
 
 	// InputLate is how long after its tick an input may arrive and still run, unless
 	// it was the client's slow frame that made it late. InputEarly is the longest
@@ -94,6 +101,8 @@ type Waiting struct {
 type ViewerConfig struct {
 	_ incomparable
 
+	// Format replaces [Config.Format], so that one server can have clients of both.
+	Format int
 	// Radius is how far the viewer sees, edge included. The default is [Config.Radius].
 	Radius float32
 	// Margin is how much further an entity that is near may go before it leaves,
@@ -136,6 +145,7 @@ func (c Config) withDefaults() (Config, error) {
 	c.EntityLimit = cmp.Or(c.EntityLimit, 1<<20)
 	c.ViewerLimit = cmp.Or(c.ViewerLimit, 1<<14)
 	c.EventLimit = cmp.Or(c.EventLimit, 1024)
+	c.MessageRate = cmp.Or(c.MessageRate, 240)
 	c.InputLate = cmp.Or(c.InputLate, time.Second/2)
 	c.InputEarly = cmp.Or(c.InputEarly, time.Second)
 	c.Crowd = c.Crowd.withDefaults()
@@ -150,6 +160,7 @@ func (c Config) withDefaults() (Config, error) {
 		within("EntityLimit", c.EntityLimit, 1, MaxEntities),
 		atLeast("ViewerLimit", c.ViewerLimit, 1),
 		atLeast("EventLimit", c.EventLimit, 1),
+		within("MessageRate", c.MessageRate, 0, 1e9),
 		within("InputLate", c.InputLate, 0, maxInputWindow),
 		within("InputEarly", c.InputEarly, 0, maxInputWindow),
 		c.Crowd.validate(),
@@ -163,18 +174,26 @@ func (c Config) withDefaults() (Config, error) {
 	return c, within("MaxRewind", asked, 0, deepest+time.Duration(c.History-1))
 }
 
-// forViewer returns the server's config with a viewer's packet limit and overhead.
+// forViewer returns the server's config with a viewer's format, packet limit and overhead.
 func (c Config) forViewer(v *ViewerConfig, catalog *schema.Catalog) (Config, error) {
-	if v.PacketLimit == 0 && v.Overhead == 0 {
+	if v.PacketLimit == 0 && v.Overhead == 0 && v.Format == 0 {
 		return c, nil
 	}
 	most := c.PacketLimit
+	c.Format = cmp.Or(v.Format, c.Format)
 	c.PacketLimit, c.Overhead = cmp.Or(v.PacketLimit, c.PacketLimit), cmp.Or(v.Overhead, c.Overhead)
 	if err := cmp.Or(within("PacketLimit", c.PacketLimit, 1, most), within("Overhead", c.Overhead, 0, c.PacketLimit)); err != nil {
 		return c, err
 	}
-	_, err := checkSizes(catalog, &c)
-	return c, err
+	return c, checkFormat(catalog, &c)
+}
+
+// longHistory returns how many ticks of states format 2 keeps.
+func (c *Config) longHistory() schema.Tick {
+	if c.History < MaxHistory {
+		return schema.Tick(c.History)
+	}
+	return max(MaxHistory, c.ticks(1250*time.Millisecond))
 }
 
 func (c *Config) interval() time.Duration { return time.Duration(float64(time.Second) / c.TickRate) }
@@ -186,7 +205,7 @@ func (c *Config) ticks(d time.Duration) schema.Tick { return schema.TicksIn(d, c
 func (c *Config) packetBits() codec.Bits { return codec.BitsIn(c.PacketLimit - c.Overhead) }
 
 // checkFits refuses something that may need a larger packet than there can be.
-func (c *Config) checkFits(what string, need codec.Bits) error {
+func (c *Config) checkFits(need codec.Bits, what string) error {
 	if need <= c.packetBits() {
 		return nil
 	}

@@ -48,7 +48,7 @@ func (c CrowdConfig) validate() error {
 // for each viewer at each refresh instead of one for all.
 func (v *Viewer) SetCrowds(on bool) {
 	if v.server != nil {
-		v.view.Crowd.Enable(on)
+		v.sender.View.Crowd.Enable(on)
 	}
 }
 
@@ -56,8 +56,9 @@ func (v *Viewer) SetCrowds(on bool) {
 // has called [Viewer.SetCrowds]. The slice is valid until the next [Replica.Apply].
 func (p *Replica) Crowds() []Crowd {
 	p.crowds = p.crowds[:0]
-	for _, s := range p.core.Crowd() {
-		x, z := s.Centre(&p.bounds)
+	summaries, bounds := p.core.Crowd()
+	for _, s := range summaries {
+		x, z := s.Centre(bounds)
 		p.crowds = append(p.crowds, Crowd{x, z, int(s.Count)})
 	}
 	return p.crowds

@@ -13,11 +13,14 @@ func (s *Server) Alive(key Key) bool { return s.world.Alive(key) }
 func (s *Server) checkChange(key Key) error { return cmp.Or(s.checkIdle(), s.world.Check(key)) }
 
 // Despawn destroys an entity. Its key is stale at once, viewers hear of it after
-// the next tick, and its children live on without a parent.
+// the next tick, and its children live on without a parent. An eye that follows one
+// stays where it is until that child is next set.
 func (s *Server) Despawn(key Key) error {
 	if err := s.checkChange(key); err != nil {
 		return err
 	}
+	e := s.world.Find(key)
+	s.values[e.Kind()].forget(e.Row())
 	s.world.Despawn(key.Index())
 	return nil
 }
@@ -40,6 +43,16 @@ func (s *Server) SetOwner(key Key, owner *Viewer) error {
 		id = owner.id
 	}
 	s.world.SetOwner(key.Index(), id)
+	return nil
+}
+
+// SetOwnerOnly hides the whole entity, and its children, from all but its owner, from
+// the next tick on, or stops doing so. The owner still needs a reason to see it.
+func (s *Server) SetOwnerOnly(key Key, only bool) error {
+	if err := s.checkChange(key); err != nil {
+		return err
+	}
+	s.world.SetOwnerOnly(key.Index(), only)
 	return nil
 }
 
@@ -77,4 +90,43 @@ func (s *Server) SetParent(child, parent Key) error {
 		return err
 	}
 	return s.world.SetParent(child, parent)
+}
+
+// Relations are what the game has last set for an entity. Any may be zero.
+type Relations struct {
+	_      incomparable
+	Owner  *Viewer // nil once it has been closed
+	Group  Group
+	Parent Key
+}
+
+// Relations returns those of a living entity.
+func (s *Server) Relations(key Key) (r Relations, ok bool) {
+	if !s.Alive(key) {
+		return r, false
+	}
+	owner, group, _ := s.world.Assigned(key.Index())
+	if i, open := s.findViewer(owner); open {
+		r.Owner = s.viewers[i]
+	}
+	r.Group, r.Parent = Group(group), s.world.NextParent(key)
+	return r, true
+}
+
+// SetTag keeps a number of the game's own on an entity, such as for [Config.Veto]
+// and [Config.Priority] to read. It takes effect at once, and no client sees it.
+func (s *Server) SetTag(key Key, tag uint64) error {
+	if err := s.checkChange(key); err != nil {
+		return err
+	}
+	s.world.SetTag(key.Index(), tag)
+	return nil
+}
+
+// Tag returns what [Server.SetTag] kept, or 0.
+func (s *Server) Tag(key Key) uint64 {
+	if !s.Alive(key) && !s.world.Live(key) {
+		return 0
+	}
+	return s.world.Tag(key.Index())
 }

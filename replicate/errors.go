@@ -19,15 +19,26 @@ var (
 	ErrLimit = errs.ErrLimit
 	// ErrTooLarge reports a kind or an event that no packet could carry.
 	ErrTooLarge = errs.ErrTooLarge
-	// ErrQueueFull reports a viewer whose event queue has no room.
+	// ErrQueueFull reports a queue of events, messages or payloads that has no room.
 	ErrQueueFull = errs.ErrQueueFull
-	// ErrNotConnected reports an input given to a replica that has yet to apply a packet.
+	// ErrNotConnected reports something given to a replica that has yet to apply a packet,
+	// or in format 2, to get the server's schema.
 	ErrNotConnected = errs.ErrNotConnected
 	// ErrStale reports a packet that was duplicated, overtaken or meant for an
 	// earlier connection. It is routine on a datagram link: carry on.
 	ErrStale = errs.ErrStale
 	// ErrMalformed reports bytes that a correct peer would not have sent.
 	ErrMalformed = errs.ErrMalformed
+	// ErrOutdated reports, with [ErrSchema], a client that the server turns away for
+	// its version; see [Schema.SetVersion].
+	ErrOutdated = errs.ErrOutdated
+	// ErrNeverSent reports a request or a payload whose stream ended before any of it
+	// had been sent. It is safe to send again.
+	ErrNeverSent = errs.ErrNeverSent
+	// ErrOutcomeUnknown reports one whose stream ended later: it may have been carried out.
+	ErrOutcomeUnknown = errs.ErrOutcomeUnknown
+	// ErrCancelled reports a [Transfer] that either end gave up.
+	ErrCancelled = errs.ErrCancelled
 	// ErrVersion reports a packet in a format that this release does not read.
 	ErrVersion = errs.ErrVersion
 )

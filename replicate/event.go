@@ -1,13 +1,14 @@
 package replicate
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
-	"github.com/earshot-go/earshot/replicate/internal/codec"
-	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/binding"
+	"github.com/earshot-go/earshot/replicate/internal/compose"
+	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/replica"
-	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
@@ -30,24 +31,17 @@ const (
 // A [Ref] field names an entity that the client holds, or is the zero Key. One that
 // is in view and has yet to arrive is sent ahead of other entities, and the event
 // waits for it. One that is despawned after the event is sent leaves after the event.
-// A reference to an entity out of view arrives as the zero Key.
+// A reference to an entity out of view arrives as the zero Key. In format 2, the
+// entities that it names are also at least as new as its tick.
 type Event[T any] struct {
-	binding *schema.Binding
+	binding *binding.Binding
 	index   int
 }
 
 // DefineEvent adds a kind of event to the schema.
 func DefineEvent[T any](schema *Schema, name string, delivery Delivery, fields ...Field[T]) *Event[T] {
-	b := bindMessage(schema, name, fields)
-	return &Event[T]{b, schema.addEvent(b.Layout, delivery)}
-}
-
-// check refuses a server or replica that was made without the event.
-func (e *Event[T]) check(c *schema.Catalog) error {
-	if !c.HasEvent(e.index, e.binding.Layout) {
-		return errForeign(e.binding.Name)
-	}
-	return nil
+	b := bind(schema, name, fields)
+	return &Event[T]{b, schema.addEvent(b, delivery)}
 }
 
 // Audience is who an event is for. The zero Audience is nobody.
@@ -98,30 +92,28 @@ func (e *DeliveryError) Unwrap() error { return e.Err }
 
 // Send queues an event for the audience's next packets. One too large for any
 // packet is an [ErrTooLarge] and goes to nobody; one that only some viewers
-// cannot take is a [*DeliveryError].
+// cannot take is a [*DeliveryError]. In format 2 a reliable event may span packets.
 func (e *Event[T]) Send(s *Server, to Audience, value T) error {
-	if err := e.check(s.catalog); err != nil {
+	if err := cmp.Or(checkDefined(s.definitions.Events, e.index, e.binding), s.checkIdle()); err != nil {
 		return err
 	}
-	state, err := quantize(s, e.binding, &value)
-	if err != nil {
+	if err := encodeBody(&s.encoder, e.binding, e.binding, &value); err != nil {
 		return err
 	}
-	m := &s.draft
-	m.Encode(s.catalog, uint8(e.index), state)
-	m.Subject, m.After, m.Deadline = to.subject, s.world.Tick(), s.world.Tick()+1+s.cfg.ticks(eventLife)
-	need := codec.MaxFrameBits + m.MaxBits(s.catalog)
-	if need > s.cfg.packetBits() {
-		return s.cfg.checkFits(fmt.Sprintf("this %q", e.binding.Name), need)
+	tick, event := s.world.Tick(), compose.Event{First: &s.draft, Second: &s.encoder.Draft}
+	event.Second.Head, event.Second.Subject, event.Second.Tick = format2.Head{Kind: e.index}, to.subject, tick+1
+	event.First.Encode(s.catalog, uint8(e.index), s.encoder.state)
+	event.First.Subject, event.First.After, event.First.Deadline = to.subject, tick, tick+1+s.cfg.ticks(eventLife)
+	if need := event.Need(s.catalog, s.cfg.Format); need > s.cfg.packetBits() {
+		return s.cfg.checkFits(need, fmt.Sprintf("this %q", e.binding.Name))
 	}
-	return s.send(m, need, to)
+	return s.send(event, to)
 }
 
 // eventLife is how long an unreliable event waits for room.
 const eventLife = time.Second
 
-// send queues a message, which needs a packet of the given size, for an audience.
-func (s *Server) send(m *conn.Message, need codec.Bits, to Audience) error {
+func (s *Server) send(event compose.Event, to Audience) error {
 	viewers := s.viewers
 	switch {
 	case to.viewer != nil && to.viewer.server != s:
@@ -136,7 +128,7 @@ func (s *Server) send(m *conn.Message, need codec.Bits, to Audience) error {
 		if !to.includes(v) {
 			continue
 		}
-		if err := v.enqueue(m, need); err != nil {
+		if err := v.sender.SendEvent(event); err != nil {
 			if refused == nil {
 				refused = &DeliveryError{Err: err}
 			}
@@ -149,30 +141,34 @@ func (s *Server) send(m *conn.Message, need codec.Bits, to Audience) error {
 	return nil
 }
 
-func (v *Viewer) enqueue(m *conn.Message, need codec.Bits) error {
-	if need > v.maxRoom() {
-		return ErrTooLarge
-	}
-	return v.outbox.Push(m)
-}
-
 func (a Audience) includes(v *Viewer) bool {
-	return v != a.except && (a.all || a.viewer == v || v.view.Interest.Joined(world.Group(a.group)) || a.subject != 0 && v.view.Observes(a.subject))
+	return v != a.except && (a.all || a.viewer == v || v.sender.View.Interest.Joined(world.Group(a.group)) || a.subject != 0 && v.sender.View.Observes(a.subject))
 }
 
 // On sets the function that [Replica.Apply] calls with each event of this kind.
 // Events that arrive while there is none are dropped.
 func (e *Event[T]) On(p *Replica, handle func(event T)) error {
-	if err := e.check(p.catalog); err != nil {
+	return e.on(p, p.core.OnEvent, replica.Guard[T], handle)
+}
+
+// OnDrawn sets the function that [Replica.Advance] calls with each event of this kind,
+// once its tick is being drawn: an explosion then shows when the grenade gets there. In
+// format 2 the event may name an entity that is drawn though it has left.
+func (e *Event[T]) OnDrawn(p *Replica, handle func(event T)) error {
+	return e.on(p, p.core.OnDrawnEvent, replica.GuardDrawn[T], handle)
+}
+
+func (e *Event[T]) on(p *Replica, set func(int, replica.EventHandler), guard func(*replica.Replica, *binding.Binding, T) T, handle func(T)) error {
+	if err := checkDefined(p.core.Definitions().Events, e.index, e.binding); err != nil {
 		return err
 	}
-	if handle == nil {
-		handle = func(T) {}
+	set(e.index, nil)
+	if handle != nil {
+		set(e.index, func(b *binding.Binding, v format2.Value) { handle(guard(&p.core, b, decode[T](b, v))) })
 	}
-	p.core.OnEvent(e.index, func(state []uint32) {
-		var value T
-		schema.Restore(e.binding, &value, state, schema.AllFields, nil)
-		handle(replica.Guard(&p.core, e.binding, value))
-	})
 	return nil
 }
+
+// EventTick returns, to an event's handler, the tick that the event belongs to: the one
+// that the server closed next after it was sent. In format 1 it is that of its packet.
+func (p *Replica) EventTick() uint64 { return uint64(p.core.EventTick()) }

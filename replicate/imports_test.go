@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -17,17 +18,27 @@ import (
 var parts = map[string][]string{
 	"errs":       {},
 	"schema":     {},
-	"codec":      {"schema"},
 	"congestion": {},
-	"conn":       {"schema", "codec", "congestion"},
+	"binding":    {"schema"},
+	"batch":      {"codec", "format2"},
+	"timeline":   {"schema", "codec", "conn"},
+	"codec":      {"schema"},
+	"format2":    {"schema", "codec"},
+	"conn":       {"schema", "codec", "format2", "congestion"},
+	"reliable":   {"codec", "format2"},
+	"message":    {"schema", "codec", "format2", "reliable"},
 	"world":      {"schema"},
 	"interest":   {"schema", "codec", "conn", "world"},
-	"view":       {"schema", "codec", "conn", "world", "interest"},
-	"replica":    {"schema", "codec", "conn"},
+	"deltacache": {"schema", "codec", "format2", "world"},
+	"holdings":   {"schema", "codec", "format2", "conn", "reliable"},
+	"view":       {"schema", "codec", "format2", "conn", "message", "world", "interest", "deltacache", "holdings", "batch"},
+	"compose":    {"schema", "codec", "format2", "congestion", "conn", "reliable", "message", "world", "batch", "view"},
+	"replica":    {"schema", "codec", "format2", "conn", "reliable", "message", "binding", "timeline"},
 }
 
-// source returns the imports of a folder's Go files, less its tests, and their length in lines.
-func source(t *testing.T, dir string) (imports []string, lines int) {
+// source returns the imports of a folder's Go files, less its tests, their length in lines,
+// and how many of those are neither blank nor comments.
+func source(t *testing.T, dir string) (imports []string, lines, code int) {
 	files, err := filepath.Glob(filepath.Join(dir, "*.go"))
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
@@ -43,8 +54,9 @@ func source(t *testing.T, dir string) (imports []string, lines int) {
 			imports = append(imports, strings.Trim(spec.Path.Value, `"`))
 		}
 		lines += bytes.Count(text, []byte("\n"))
+		code += len(regexp.MustCompile(`(?m)^\t*[^\s/]`).FindAll(text, -1))
 	}
-	return imports, lines
+	return imports, lines, code
 }
 
 func TestThePartsAreSmallAndImportOnlyDownwards(t *testing.T) {
@@ -52,16 +64,17 @@ func TestThePartsAreSmallAndImportOnlyDownwards(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, dirs, len(parts), "list every part")
 	for name, allowed := range parts {
-		imports, lines := source(t, filepath.Join("internal", name))
+		imports, lines, _ := source(t, filepath.Join("internal", name))
 		assert.LessOrEqual(t, lines, 1800, "split %s", name)
 		for _, path := range imports {
 			if _, part, ok := strings.Cut(path, "/replicate/internal/"); ok && part != "errs" {
 				assert.Contains(t, allowed, part, "%s may not import it", name)
 			}
-			assert.False(t, path == "unsafe" && name != "schema", "%s imports unsafe", name)
+			assert.False(t, path == "unsafe" && name != "binding", "%s imports unsafe", name)
 		}
 	}
-	imports, lines := source(t, ".")
-	assert.Less(t, lines, 2500, "move work from replicate into its parts")
+	// The comments of the public package are its manual, and should not be squeezed.
+	imports, _, code := source(t, ".")
+	assert.Less(t, code, 2500, "move work from replicate into its parts")
 	assert.NotContains(t, imports, "unsafe")
 }

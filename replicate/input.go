@@ -3,7 +3,7 @@ package replicate
 import (
 	"errors"
 
-	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
@@ -14,7 +14,7 @@ import (
 // far enough ahead, by a lead that the server keeps adjusting. The server runs
 // each at most once and in order, and accepts on average hardly more than one a
 // tick, counting any ticks that it has missed, so a client cannot speed itself up.
-type Input[T any] struct{ binding *schema.Binding }
+type Input[T any] struct{ binding *binding.Binding }
 
 // Command is an input that is due on the server.
 type Command[T any] struct {
@@ -28,20 +28,17 @@ type Command[T any] struct {
 // DefineInput gives the schema its one kind of input. A [Ref] in it is whatever
 // the client claims: check it with [Viewer.Sees].
 func DefineInput[T any](schema *Schema, name string, fields ...Field[T]) *Input[T] {
-	b := bindMessage(schema, name, fields)
-	if schema.catalog.Input != nil {
+	b := bind(schema, name, fields)
+	if schema.definitions.Input != nil {
 		schema.report(name, errors.New("the schema already has an input"))
 	}
-	schema.catalog.Input = b.Layout
+	schema.definitions.Input, schema.definitions.Catalog.Input = b, b.Layout
 	return &Input[T]{b}
 }
 
 // check refuses a server or replica that was made without the input.
-func (in *Input[T]) check(c *schema.Catalog) error {
-	if c.Input != in.binding.Layout {
-		return errForeign(in.binding.Name)
-	}
-	return nil
+func (in *Input[T]) check(d *binding.Definitions) error {
+	return checkDefined([]*binding.Binding{d.Input}, 0, in.binding)
 }
 
 // Send queues an input for [Replica.AppendAck] and returns its number, counting
@@ -49,17 +46,18 @@ func (in *Input[T]) check(c *schema.Catalog) error {
 // its clock, an input that follows a silence is stamped too early. It fails with [ErrNotConnected] until a
 // packet has been applied.
 func (in *Input[T]) Send(p *Replica, input T) (seq uint64, err error) {
-	if err := in.check(p.catalog); err != nil {
+	match, err := p.connected(in.check(p.core.Definitions()))
+	if err != nil {
 		return 0, err
 	}
-	if !p.core.Connected() {
-		return 0, ErrNotConnected
+	if match.Input == nil {
+		return 0, errUnknownToServer(in.binding)
 	}
-	p.input = sliceutil.Resized(p.input, in.binding.Width)
-	if err := schema.Quantize(in.binding, p.input, &input); err != nil {
+	state, err := quantize(&p.encoder, match.Input, &input)
+	if err != nil {
 		return 0, err
 	}
-	return p.core.SendInput(p.input), nil
+	return p.core.SendInput(state), nil
 }
 
 // AppendDue appends, in order, the viewer's inputs that are due in the tick that
@@ -67,12 +65,12 @@ func (in *Input[T]) Send(p *Replica, input T) (seq uint64, err error) {
 // the followed entity before that call: the client is told that its state
 // includes them.
 func (in *Input[T]) AppendDue(dst []Command[T], v *Viewer) []Command[T] {
-	if v.server == nil || in.check(v.server.catalog) != nil {
+	if v.server == nil || in.check(v.server.definitions) != nil {
 		return dst
 	}
-	for _, due := range v.inputs.TakeDue(v.server.world.Tick()) {
+	for _, due := range v.sender.Inputs.TakeDue(v.server.world.Tick()) {
 		command := Command[T]{Seq: due.Seq, Saw: instantOf(due.Saw)}
-		schema.Restore(in.binding, &command.Input, due.State, schema.AllFields, nil)
+		binding.Restore(in.binding, &command.Input, due.State, schema.AllFields, nil)
 		dst = append(dst, command)
 	}
 	return dst
@@ -83,12 +81,12 @@ func (in *Input[T]) AppendDue(dst []Command[T], v *Viewer) []Command[T] {
 // again. It reports false before the first, and after a second without one. Use
 // it beside [Input.AppendDue] or instead of it.
 func (in *Input[T]) Held(v *Viewer) (input T, ok bool) {
-	if v.server == nil || in.check(v.server.catalog) != nil {
+	if v.server == nil || in.check(v.server.definitions) != nil {
 		return input, false
 	}
-	state, ok := v.inputs.Held(v.server.world.Tick())
+	state, ok := v.sender.Inputs.Held(v.server.world.Tick())
 	if ok {
-		schema.Restore(in.binding, &input, state, schema.AllFields, nil)
+		binding.Restore(in.binding, &input, state, schema.AllFields, nil)
 	}
 	return input, ok
 }

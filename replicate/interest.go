@@ -4,17 +4,17 @@ import (
 	"fmt"
 
 	"github.com/earshot-go/earshot/field"
-	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
 // SetEye says where the viewer looks from, and ends any [Viewer.Follow]. A 2D
 // game's Y is ignored.
 func (v *Viewer) SetEye(eye field.Point) error {
-	if !schema.Finite(eye.X) || !schema.Finite(eye.Y) || !schema.Finite(eye.Z) {
+	if !binding.Finite(eye.X) || !binding.Finite(eye.Y) || !binding.Finite(eye.Z) {
 		return fmt.Errorf("%w: the eye is at %v", ErrRange, eye)
 	}
-	v.view.Interest.SetEye(eye)
+	v.sender.View.Interest.SetEye(eye)
 	return nil
 }
 
@@ -28,7 +28,7 @@ func (v *Viewer) Follow(key Key) error {
 	if err := v.server.world.Check(key); key != 0 && err != nil {
 		return err
 	}
-	v.view.Interest.Follow(key)
+	v.sender.View.Interest.Follow(key)
 	return nil
 }
 
@@ -37,7 +37,7 @@ func (v *Viewer) SetRadius(radius float32) error {
 	if err := atLeast("Radius", radius, 0); err != nil {
 		return err
 	}
-	v.view.Interest.SetRadius(radius)
+	v.sender.View.Interest.SetRadius(radius)
 	return nil
 }
 
@@ -50,13 +50,13 @@ func (v *Viewer) Join(group Group) error {
 	case group == 0:
 		return errGroupZero
 	}
-	return v.view.Interest.Join(world.Group(group))
+	return v.sender.View.Interest.Join(world.Group(group))
 }
 
 var errGroupZero = fmt.Errorf("%w: group 0 is no group", ErrConfig)
 
 // Leave undoes [Viewer.Join].
-func (v *Viewer) Leave(group Group) { v.view.Interest.Leave(world.Group(group)) }
+func (v *Viewer) Leave(group Group) { v.sender.View.Interest.Leave(world.Group(group)) }
 
 // Subscribe keeps an entity in view at any distance, until it is destroyed. A
 // viewer has at most [MaxSubscriptions], groups included.
@@ -95,12 +95,12 @@ func (v *Viewer) unsubscribe(target world.Link) {
 
 // Sees reports whether an entity was in view when the last packet was asked for,
 // whether or not the client has it yet.
-func (v *Viewer) Sees(key Key) bool { return v.view.Sees(key) }
+func (v *Viewer) Sees(key Key) bool { return v.sender.View.Sees(key) }
 
 // AppendView appends every key for which [Viewer.Sees] is true, in ascending order.
 func (v *Viewer) AppendView(dst []Key) []Key {
-	for i := range v.view.Len() {
-		if key, inView := v.view.At(i); inView {
+	for i := range v.sender.View.Len() {
+		if key, inView := v.sender.View.At(i); inView {
 			dst = append(dst, key)
 		}
 	}

@@ -3,7 +3,10 @@ package replicate
 import (
 	"cmp"
 	"fmt"
+	"iter"
 
+	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -11,7 +14,7 @@ import (
 // Kind is one kind of entity, whose state is a T. It holds no entities itself:
 // each method takes the server, viewer or replica to act on.
 type Kind[T any] struct {
-	binding *schema.Binding
+	binding *binding.Binding
 	index   int
 }
 
@@ -19,24 +22,21 @@ type Kind[T any] struct {
 // stay on the server.
 func Define[T any](schema *Schema, name string, fields ...Field[T]) *Kind[T] {
 	b := bind(schema, name, fields)
-	return &Kind[T]{b, schema.addKind(b.Layout)}
+	return &Kind[T]{b, schema.addKind(b)}
 }
 
 // check refuses a server or replica that was made without the kind.
-func (k *Kind[T]) check(c *schema.Catalog) error {
-	if !c.HasKind(k.index, k.binding.Layout) {
-		return errForeign(k.binding.Name)
-	}
-	return nil
+func (k *Kind[T]) check(d *binding.Definitions) error {
+	return checkDefined(d.Kinds, k.index, k.binding)
 }
 
 // valueStore is the *values of some kind.
-type valueStore interface{ isValueStore() }
+type valueStore interface{ forget(row uint32) }
 
 // values holds what the game last set for each row of a kind.
 type values[T any] struct{ rows []T }
 
-func (*values[T]) isValueStore() {}
+func (v *values[T]) forget(row uint32) { clear(v.rows[row:][:1]) }
 
 // stored returns the place of an entity's value.
 func (k *Kind[T]) stored(s *Server, e *world.Entity) *T {
@@ -45,7 +45,7 @@ func (k *Kind[T]) stored(s *Server, e *world.Entity) *T {
 
 // find returns the living entity of this kind that key names, or nil.
 func (k *Kind[T]) find(s *Server, key Key) *world.Entity {
-	if e := s.world.Find(key); e != nil && s.catalog.Kinds[e.Kind()] == k.binding.Layout {
+	if e := s.world.Find(key); e != nil && s.definitions.Kinds[e.Kind()] == k.binding {
 		return e
 	}
 	return nil
@@ -53,10 +53,10 @@ func (k *Kind[T]) find(s *Server, key Key) *world.Entity {
 
 // Spawn adds an entity, which viewers can see after the next tick.
 func (k *Kind[T]) Spawn(s *Server, value T) (Key, error) {
-	if err := k.check(s.catalog); err != nil {
+	if err := k.check(s.definitions); err != nil {
 		return 0, err
 	}
-	state, err := quantize(s, k.binding, &value)
+	state, collections, err := k.quantize(s, &value, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -67,12 +67,34 @@ func (k *Kind[T]) Spawn(s *Server, value T) (Key, error) {
 	if s.values[k.index] == nil {
 		s.values[k.index] = new(values[T])
 	}
-	if all, row := s.values[k.index].(*values[T]), s.world.Find(key).Row(); int(row) == len(all.rows) {
-		all.rows = append(all.rows, value)
-	} else {
-		all.rows[row] = value
+	all, e := s.values[k.index].(*values[T]), s.world.Find(key)
+	if int(e.Row()) == len(all.rows) {
+		all.rows, _ = sliceutil.Extend(all.rows, 1)
 	}
+	k.keep(s, key, k.stored(s, e), &value, collections)
 	return key, nil
+}
+
+// quantize returns a value's state, and its collections, reusing those of before.
+func (k *Kind[T]) quantize(s *Server, value *T, before schema.Collections) (state []uint32, cs schema.Collections, err error) {
+	if err := s.checkIdle(); err != nil {
+		return nil, nil, err
+	}
+	b := s.bindings[k.index]
+	if state, err = quantize(&s.encoder, b, value); err == nil && b.HasCollections() {
+		cs, err = binding.Gather(b, &s.encoder.workspace, value, before)
+	}
+	return state, cs, err
+}
+
+// keep stores a value that has been quantised, and stages its collections.
+func (k *Kind[T]) keep(s *Server, key Key, stored, value *T, cs schema.Collections) {
+	if b := s.bindings[k.index]; b.HasCollections() {
+		binding.Keep(b, &s.encoder.workspace, stored, value)
+		s.world.StageCollections(key.Index(), cs)
+	} else {
+		*stored = *value
+	}
 }
 
 // Set gives an entity its state for the next tick. Only a change that survives
@@ -91,17 +113,20 @@ func (k *Kind[T]) Teleport(s *Server, key Key, value T) error {
 func (k *Kind[T]) set(s *Server, key Key, value *T, jumped bool) error {
 	e := k.find(s, key)
 	if e == nil {
-		return cmp.Or(k.check(s.catalog), fmt.Errorf("%w: no %s is %v", ErrNoEntity, k.binding.Name, key))
+		return cmp.Or(k.check(s.definitions), fmt.Errorf("%w: no %s is %v", ErrNoEntity, k.binding.Name, key))
 	}
 	stored := k.stored(s, e)
-	if !jumped && schema.Identical(stored, value) {
+	var before schema.Collections
+	if s.bindings[k.index].HasCollections() {
+		before = s.world.StagedCollections(e)
+	} else if !jumped && !e.Adrift() && binding.Identical(stored, value) {
 		return nil
 	}
-	state, err := quantize(s, k.binding, value)
+	state, collections, err := k.quantize(s, value, before)
 	if err != nil {
 		return err
 	}
-	*stored = *value
+	k.keep(s, key, stored, value, collections)
 	s.world.Stage(key.Index(), state, jumped)
 	return nil
 }
@@ -109,7 +134,8 @@ func (k *Kind[T]) set(s *Server, key Key, value *T, jumped bool) error {
 // Has reports whether key names a living entity of this kind on the server.
 func (k *Kind[T]) Has(s *Server, key Key) bool { return k.find(s, key) != nil }
 
-// Value returns what the game last set for an entity, exactly.
+// Value returns what the game last set for an entity, exactly. Its slices and maps
+// are the server's copies: they may be changed, and count once they are set again.
 func (k *Kind[T]) Value(s *Server, key Key) (value T, ok bool) {
 	if e := k.find(s, key); e != nil {
 		return *k.stored(s, e), true
@@ -117,12 +143,26 @@ func (k *Kind[T]) Value(s *Server, key Key) (value T, ok bool) {
 	return value, false
 }
 
+// Living yields [Kind.Value] of every entity of this kind on the server, in order of
+// key. The world may change meanwhile.
+func (k *Kind[T]) Living(s *Server) iter.Seq2[Key, T] {
+	return func(yield func(Key, T) bool) {
+		for index := range uint32(len(s.world.Entities())) {
+			key := s.world.KeyAt(index)
+			if value, ok := k.Value(s, key); ok && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
 // Quantize returns value with every listed field rounded as a client would get
 // it. A step function that ends with it gives the same result on the server and
 // in a [Predictor]. (A rotation whose two largest components all but tie may move
-// by a step when rounded again.) On an error it returns value as it was.
+// by a step when rounded again.) A private field that is zero stays so, as on a
+// client that may not see it. On an error it returns value as it was.
 func (k *Kind[T]) Quantize(value T) (T, error) {
-	err := schema.Round(k.binding, &value)
+	err := binding.Round(k.binding, &value)
 	return value, err
 }
 
@@ -132,6 +172,6 @@ func (k *Kind[T]) Blend(a, b T, t float32) T {
 	if t >= 1 {
 		return b
 	}
-	schema.Blend(k.binding, &a, &b, t)
+	binding.Blend(k.binding, &a, &b, t)
 	return a
 }

@@ -19,6 +19,10 @@ const (
 	MaxRefs = schema.MaxRefs // 8
 	// MaxString is the greatest length, in bytes, that a [String] field may allow.
 	MaxString = schema.MaxString // 32,767
+	// MaxLength is the most elements in a [List] or a [Map], and bytes in [Bytes].
+	MaxLength = schema.MaxLength // 262,144
+	// MaxPayload is the most bytes in a [Download] or an [Upload].
+	MaxPayload = schema.MaxPayload // 64 MiB
 	// MaxPacket is the greatest [Config.PacketLimit], in bytes.
 	MaxPacket = codec.MaxPacket // 65,535
 	// MaxHistory is the greatest [Config.History], in ticks.

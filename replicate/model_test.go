@@ -70,8 +70,17 @@ type thing struct {
 	owner       *watcher
 	group       replicate.Group
 	parent      *thing
-	always      bool
-	hiddenFrom  uint8 // a bit for each tag modulo 8
+	// adrift is set from when it loses its parent, unmoved, until it is next set.
+	adrift     bool
+	lastParent *thing // these two as of the last tick
+	lastAt     field.Point
+	always     bool
+	hiddenFrom uint8 // a bit for each tag modulo 8
+}
+
+func (t *thing) detach(wasAttached bool) {
+	at, _ := t.exact.position()
+	t.parent, t.adrift = nil, t.adrift || wasAttached && at == t.lastAt
 }
 
 func (t *thing) root() *thing {
@@ -143,7 +152,7 @@ func (o *outlook) look(things []*thing, self *watcher) view {
 	var ridden *thing
 	if slices.Contains(things, o.follows) {
 		ridden = o.follows.root()
-		if at, placed := ridden.exact.position(); placed {
+		if at, placed := ridden.exact.position(); placed && !ridden.adrift {
 			o.eye = at
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/earshot-go/earshot/clientutils"
+	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/replica"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
@@ -16,6 +18,10 @@ type PredictorConfig[T, I any] struct {
 	// runs for each [Command]. They agree exactly if both end it with [Kind.Quantize],
 	// and round each product, as in float32(v*dt), which arm64 would otherwise fuse.
 	Step func(state *T, input I)
+	// Quantize rounds the state after each Step, by the server's schema. Use it in place
+	// of ending Step with [Kind.Quantize], which the server then calls after Step, so that
+	// they still agree when the server changes a field's step.
+	Quantize bool
 	// Smoothing is the time over which a correction is eased out. Zero snaps.
 	Smoothing time.Duration
 	// MaxInputs is the most unconfirmed inputs kept to replay. The default is 256.
@@ -42,14 +48,15 @@ type Predictor[T, I any] struct {
 	previous T       // before the last input
 	alpha    float32 // as last drawn
 	key      Key
-	tick     schema.Tick // of the last state taken
+	tick     schema.Tick      // of the last state taken
+	binding  *binding.Binding // of the last state taken
 	states   [2][]uint32
 	stats    PredictorStats
 }
 
 // NewPredictor returns the replica's predictor, in place of any earlier one.
 func NewPredictor[T, I any](p *Replica, kind *Kind[T], input *Input[I], cfg PredictorConfig[T, I]) (*Predictor[T, I], error) {
-	if err := cmp.Or(kind.check(p.catalog), input.check(p.catalog)); err != nil {
+	if err := cmp.Or(kind.check(p.core.Definitions()), input.check(p.core.Definitions())); err != nil {
 		return nil, err
 	}
 	if cfg.Step == nil {
@@ -63,10 +70,13 @@ func NewPredictor[T, I any](p *Replica, kind *Kind[T], input *Input[I], cfg Pred
 	d.entity = clientutils.NewPredictedEntity(initial, d.pending, func(state *T, input I) {
 		d.previous = *state
 		*state = kind.guard(p, *state)
+		binding.Detach(kind.binding, state) // Step may change collections in place
 		cfg.Step(state, input)
+		if cfg.Quantize && d.binding != nil {
+			_ = binding.Round(d.binding, state) // a state out of range stays as it is, as on the server
+		}
 	})
 	d.smoother = clientutils.NewErrorSmoother(clientutils.Smoothing{Duration: cfg.Smoothing}, d.towards)
-	d.states = [2][]uint32{make([]uint32, kind.binding.Width), make([]uint32, kind.binding.Width)}
 	p.onAdvance = d.smoother.Advance
 	p.core.OnSynced(d.reconcile)
 	return d, nil
@@ -77,7 +87,7 @@ func (d *Predictor[T, I]) Send(input I) (seq uint64, err error) {
 	if seq, err = d.input.Send(d.replica, input); err != nil {
 		return 0, err
 	}
-	schema.Restore(d.input.binding, &input, d.replica.input, schema.AllFields, nil)
+	binding.Restore(d.replica.core.Match().Input, &input, d.replica.encoder.state, schema.AllFields, nil)
 	d.entity.Apply(seq, input)
 	return seq, nil
 }
@@ -113,7 +123,7 @@ func (d *Predictor[T, I]) drawn() T {
 // towards blends from the live side, so that fields that do not blend are up to date.
 func (d *Predictor[T, I]) towards(past, live T, t float32) T {
 	if t < 1 {
-		schema.Blend(d.kind.binding, &live, &past, 1-max(t, 0))
+		binding.Blend(d.kind.binding, &live, &past, 1-max(t, 0))
 	}
 	return live
 }
@@ -129,6 +139,10 @@ func (d *Predictor[T, I]) reconcile(t *replica.Track, run uint64) {
 	if !d.kind.owns(t) {
 		return
 	}
+	d.binding = t.Binding()
+	for i := range d.states {
+		d.states[i] = sliceutil.Resized(d.states[i], d.binding.Width)
+	}
 	before, seen := d.entity.Logical(), d.drawn()
 	verdict := d.entity.Reconcile(d.kind.newest(t), run)
 	if verdict != clientutils.Accepted {
@@ -139,22 +153,16 @@ func (d *Predictor[T, I]) reconcile(t *replica.Track, run uint64) {
 	jumped := last.Tick > d.tick && last.Timing.JumpedWithin(last.Tick-d.tick)
 	d.key, d.tick = t.Key(), last.Tick
 	d.stats.Reconciled++
+	after := d.entity.Logical()
 	if fresh || jumped {
 		d.smoother.Reset()
-	} else if !d.agree(before, d.entity.Logical()) {
+	} else if !binding.Close(d.binding, &before, &after, last.Shape, d.states) {
 		d.stats.Corrections++
 		d.smoother.Begin(seen)
 	} else {
 		return
 	}
 	if d.pending.Len() == 0 {
-		d.previous = d.entity.Logical()
+		d.previous = after
 	}
-}
-
-// agree reports whether two states' smooth fields are within a step of each other.
-func (d *Predictor[T, I]) agree(a, b T) bool {
-	binding, x, y := d.kind.binding, d.states[0], d.states[1]
-	err := cmp.Or(schema.Quantize(binding, x, &a), schema.Quantize(binding, y, &b))
-	return err == nil && binding.Close(x, y)
 }

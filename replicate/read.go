@@ -3,6 +3,7 @@ package replicate
 import (
 	"iter"
 
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/replica"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
@@ -32,6 +33,9 @@ func (k *Kind[T]) All(p *Replica) iter.Seq2[Key, T] {
 // entity that stood still is not drawn moving early, one that was teleported does not
 // slide, and nothing is extrapolated.
 //
+// In format 2 an entity is there from the tick of its first update to the end of its
+// last tick, even once it has left. In format 1 it is there for as long as it is held.
+//
 // It reaches back over the last [Config.History] ticks, and always to
 // [Replica.Instant]. Before both it reports false, unless the replica still has the
 // entity's state of that time.
@@ -59,14 +63,14 @@ func (k *Kind[T]) drawn(p *Replica, t *replica.Track, at Instant) (value T, ok b
 	if !k.owns(t) {
 		return value, false
 	}
-	tween, ok := t.Tween(p.core.Complete(at.coded()))
+	tween, ok := p.core.Tween(t, at.coded())
 	if ok {
-		schema.Draw(k.binding, &value, tween, t.Texts())
+		binding.Draw(t.Binding(), &value, tween, t.Texts())
 	}
 	return k.guard(p, value), ok
 }
 
-func (k *Kind[T]) owns(t *replica.Track) bool { return t.Layout() == k.binding.Layout }
+func (k *Kind[T]) owns(t *replica.Track) bool { return t.Definition() == k.binding }
 
 // shown returns the newest state as the game may see it.
 func (k *Kind[T]) shown(p *Replica, t *replica.Track) T { return k.guard(p, k.newest(t)) }
@@ -74,8 +78,7 @@ func (k *Kind[T]) shown(p *Replica, t *replica.Track) T { return k.guard(p, k.ne
 func (k *Kind[T]) guard(p *Replica, value T) T { return replica.Guard(&p.core, k.binding, value) }
 
 func (k *Kind[T]) newest(t *replica.Track) (value T) {
-	last := t.NewestPose()
-	schema.Restore(k.binding, &value, last.State, last.Shape, t.Texts())
+	binding.Draw(t.Binding(), &value, schema.Tween{From: t.NewestPose()}, t.Texts())
 	return value
 }
 
@@ -92,7 +95,7 @@ type Handlers[T any] struct {
 
 // On sets a replica's handlers for this kind, in place of any earlier ones.
 func (k *Kind[T]) On(p *Replica, h Handlers[T]) error {
-	if err := k.check(p.catalog); err != nil {
+	if err := k.check(p.core.Definitions()); err != nil {
 		return err
 	}
 	var w replica.Handlers

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/earshot-go/earshot/replicate/internal/binding"
+	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/replica"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/subscription"
@@ -23,16 +25,17 @@ type ReplicaConfig struct {
 	// between an entity's updates, from two ticks to 250 ms. Packets that are sent
 	// further apart raise that limit to one and a half times their spacing, up to 1 s.
 	RenderDelay time.Duration
+	// Budget is the bits a second within which messages, requests and uploads are sent.
+	// Acknowledgements and inputs count against it, and always go. The default is 128,000.
+	Budget int
 }
 
 // Replica is a client's copy of what its viewer sees. It is for one goroutine.
 type Replica struct {
-	core    replica.Replica
-	catalog *schema.Catalog
-	bounds  schema.Bounds
+	core replica.Replica
 
 	onAdvance func(dt time.Duration) // the predictor's, or nil
-	input     []uint32               // the last one sent, quantised
+	encoder   encoder
 	crowds    []Crowd
 }
 
@@ -67,24 +70,29 @@ type Sighting struct {
 	Owned   bool   // its OwnerOnly fields are shown
 	Grouped bool   // it has GroupOnly fields, and they are shown
 	Tick    uint64 // at which the server held this state
+	// Behind reports that its collections are of an earlier tick, while a change too
+	// large for a packet is on its way. They then change together.
+	Behind bool
 }
 
 // NewReplica returns an empty replica, which follows the first stream it meets.
 func NewReplica(schema *Schema, cfg ReplicaConfig) (*Replica, error) {
-	c, err := schema.compile()
+	d, err := schema.compile()
 	if err != nil {
 		return nil, err
 	}
 	cfg.EntityLimit = cmp.Or(cfg.EntityLimit, 1<<16)
-	if err := cmp.Or(atLeast("EntityLimit", cfg.EntityLimit, 1), atLeast("RenderDelay", cfg.RenderDelay, 0)); err != nil {
+	if err := cmp.Or(atLeast("EntityLimit", cfg.EntityLimit, 1), atLeast("RenderDelay", cfg.RenderDelay, 0), atLeast("Budget", cfg.Budget, 0)); err != nil {
 		return nil, err
 	}
-	core := replica.New(c, replica.Config{EntityLimit: cfg.EntityLimit, RenderDelay: cfg.RenderDelay})
-	return &Replica{core: core, catalog: c, bounds: c.Bounds()}, nil
+	p := new(Replica)
+	p.core.Init(d, replica.Config{EntityLimit: cfg.EntityLimit, RenderDelay: cfg.RenderDelay, Budget: codec.Bits(cmp.Or(cfg.Budget, 128_000))})
+	return p, nil
 }
 
 // Reset empties the replica for a connection to another server, or to one that
-// has restarted. Every entity leaves as [Disconnected]; handlers stay. Called from
+// has restarted. Every entity leaves as [Disconnected], pending requests and transfers
+// fail, and handlers stay. Called from
 // a handler, it does nothing.
 func (p *Replica) Reset() { p.core.Reset() }
 
@@ -93,17 +101,43 @@ func (p *Replica) Reset() { p.core.Reset() }
 // refused, and whatever it carried that still matters is sent again.
 //
 // Once every state in the packet is in place it calls the handlers: for entities
-// that entered or changed, then for events, then for entities that left. They may
+// that entered or changed, then for events, then for entities that left, and last
+// for replies and downloads. They may
 // read the replica and send inputs, but not apply a packet.
 //
 // If a handler panics, the packet is still applied whole and the other handlers are
 // still called, as deferred functions are. The first panic then reaches the caller.
-func (p *Replica) Apply(packet []byte) error { return p.core.Apply(packet) }
+func (p *Replica) Apply(packet []byte) error { return p.core.Apply(packet, 0, false) }
+
+// ApplyAt is [Replica.Apply] for a packet that arrived at a known time, on any steady clock.
+func (p *Replica) ApplyAt(packet []byte, arrived time.Duration) error {
+	return p.core.Apply(packet, arrived, true)
+}
 
 // AppendAck appends the client's packet for the server to dst: what it has
 // applied, and its latest inputs. Send one every tick. Before the first packet
 // has been applied there is nothing to say, and it appends nothing.
-func (p *Replica) AppendAck(dst []byte) []byte { return p.core.AppendAck(dst) }
+func (p *Replica) AppendAck(dst []byte) []byte { return p.core.AppendAck(dst, 0, false) }
+
+// AppendAckAt is [Replica.AppendAck] at a time on the clock of [Replica.ApplyAt]. In
+// format 2 the server can then tell a slow frame, or a queue on the way up, from
+// congestion on the way down.
+func (p *Replica) AppendAckAt(dst []byte, now time.Duration) []byte {
+	return p.core.AppendAck(dst, now, true)
+}
+
+// Complete reports whether all that was in view when the stream began has arrived, so
+// that a loading screen can end. In format 1 it is never told.
+func (p *Replica) Complete() bool { return p.core.Complete() }
+
+// connected returns how the schema meets the server's, unless the caller has an error already.
+func (p *Replica) connected(err error) (*binding.Match, error) {
+	match := p.core.Match()
+	if err == nil && match == nil {
+		err = ErrNotConnected
+	}
+	return match, err
+}
 
 // Advance moves the replica's clock on by one frame, and fixes the [Instant] to
 // draw. Call it once a frame, after applying that frame's packets. A client that
@@ -144,7 +178,7 @@ func (p *Replica) Sighting(key Key) (Sighting, bool) {
 		return Sighting{}, false
 	}
 	s := t.Newest()
-	return Sighting{s.Shape.Reason(), s.Shape.Has(schema.Owner), s.Shape.Has(schema.Group), uint64(s.Tick)}, true
+	return Sighting{s.Shape.Reason(), s.Shape.Has(schema.Owner), s.Shape.Has(schema.Group), uint64(s.Tick), s.Behind}, true
 }
 
 // Stats counts what the replica has applied.

@@ -3,8 +3,8 @@ package replicate
 import (
 	"iter"
 
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
-	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
 // Instant is a moment as one client drew it. What a client draws depends on the
@@ -26,7 +26,7 @@ func instantOf(at codec.Instant) Instant { return Instant{at.Tick, uint64(at.Pac
 // a [Command.Saw]. It repeats [Kind.At] over the updates that this client really
 // got, so loss and a tight budget are accounted for. It reports false if the
 // entity is gone or the client was not drawing it. Private fields are included,
-// and fields outside the schema are as last set.
+// and collections and fields outside the schema are as last set.
 //
 // A client cannot claim an old instant: the tick is held within
 // [Config.MaxRewind] of the last one, and if the packet or the update that it
@@ -39,12 +39,12 @@ func (k *Kind[T]) Rewind(v *Viewer, key Key, at Instant) (value T, ok bool) {
 		return value, false
 	}
 	cfg := &v.server.cfg
-	tween, ok := v.view.Rewind(key, at.coded(), float64(cfg.MaxRewind)/float64(cfg.interval()))
+	tween, ok := v.sender.View.Rewind(key, at.coded(), float64(cfg.MaxRewind)/float64(cfg.interval()))
 	if !ok {
 		var none T
 		return none, false
 	}
-	schema.Draw(k.binding, &value, tween, nil)
+	binding.Draw(v.server.bindings[k.index], &value, tween, nil)
 	return value, true
 }
 
@@ -52,8 +52,8 @@ func (k *Kind[T]) Rewind(v *Viewer, key Key, at Instant) (value T, ok bool) {
 // drawing, in order of key: the server's copy of [Kind.Drawn].
 func (k *Kind[T]) Rewound(v *Viewer, at Instant) iter.Seq2[Key, T] {
 	return func(yield func(Key, T) bool) {
-		for i := 0; i < v.view.Len(); i++ {
-			key, _ := v.view.At(i)
+		for i := 0; i < v.sender.View.Len(); i++ {
+			key, _ := v.sender.View.At(i)
 			if value, ok := k.Rewind(v, key, at); ok && !yield(key, value) {
 				return
 			}

@@ -61,7 +61,7 @@ func TestScenarios(t *testing.T) {
 
 func playScenario(t *testing.T, script string) string {
 	s := &scenario{world: newWorld(t, replicate.Config{}), keys: map[string]replicate.Key{}, names: map[replicate.Key]string{}, strides: map[replicate.Key]float32{}}
-	s.server.Explain(func(_ *replicate.Viewer, choices []replicate.Choice) { s.choices = choices })
+	s.server.Explain(func(choices []replicate.Choice) { s.choices = choices })
 	var out strings.Builder
 	for line := range strings.Lines(script) {
 		if strings.HasPrefix(line, "  ") {

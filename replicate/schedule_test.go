@@ -134,6 +134,7 @@ func (s *sim) steer(t *thing) {
 }
 
 func (s *sim) store(t *thing) {
+	t.adrift = false
 	kind := s.kinds[t.raw.kind]
 	s.ok(kind.set(s.server, t.key, t.raw))
 	t.exact = kind.quantize(t.raw)
@@ -142,6 +143,7 @@ func (s *sim) store(t *thing) {
 func (s *sim) teleport(t *thing) {
 	kind := s.kinds[t.raw.kind]
 	s.place(t)
+	t.adrift = false
 	s.ok(kind.teleport(s.server, t.key, t.raw))
 	t.exact = kind.quantize(t.raw)
 }
@@ -218,7 +220,7 @@ func (s *sim) despawn(t *thing) {
 	t.parent = nil
 	s.things = slices.DeleteFunc(s.things, func(u *thing) bool {
 		if u.parent == t {
-			u.parent = nil
+			u.detach(u.lastParent == t)
 		}
 		return u == t
 	})
@@ -229,7 +231,7 @@ func (s *sim) despawn(t *thing) {
 
 func (s *sim) adopt(child, parent *thing) {
 	if s.chance(0.6) {
-		child.parent = nil
+		child.detach(child.lastParent != nil)
 		s.ok(s.server.SetParent(child.key, 0))
 	} else if err := s.server.SetParent(child.key, parent.key); !errors.Is(err, replicate.ErrConfig) {
 		s.ok(err)

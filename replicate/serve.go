@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/earshot-go/earshot/replicate/internal/view"
 )
 
 // workerPool is what Server.Serve keeps between ticks.
@@ -34,9 +36,9 @@ const reorderEvery = 16
 
 // Serve builds this tick's packet for every viewer on the given number of
 // goroutines, this one included, or with zero one for each processor. It then
-// calls send on this goroutine, in the order the viewers were added, for each that
-// has a packet. The bytes are those of [Viewer.AppendPacket] however many workers
-// there are, and are valid until the next Serve.
+// calls send on this goroutine, in the order the viewers were added, for each
+// packet. The bytes are those of [Viewer.AppendPacket] and [Viewer.AppendFurther] however
+// many workers there are, and are valid until the next Serve.
 func (s *Server) Serve(workers int, send func(viewer *Viewer, packet []byte)) {
 	p := &s.workers
 	if workers <= 0 {
@@ -60,8 +62,8 @@ func (s *Server) Serve(workers int, send func(viewer *Viewer, packet []byte)) {
 
 	p.sending = append(p.sending[:0], s.viewers...) // send may close viewers
 	for _, v := range p.sending {
-		if len(v.packet) > 0 {
-			send(v, v.packet)
+		for i := 1; i < len(v.ends); i++ {
+			send(v, v.packets[v.ends[i-1]:v.ends[i]:v.ends[i]])
 		}
 	}
 }
@@ -70,7 +72,7 @@ func (s *Server) orderViewers() {
 	p := &s.workers
 	p.order = p.order[:0]
 	for _, v := range s.viewers {
-		eye, _ := v.view.Interest.Eye()
+		eye, _ := v.sender.View.Interest.Eye()
 		p.order = append(p.order, placedViewer{s.world.Cell(eye), v})
 	}
 	slices.SortFunc(p.order, func(a, b placedViewer) int { return cmp.Compare(a.cell, b.cell) })
@@ -79,16 +81,23 @@ func (s *Server) orderViewers() {
 func (s *Server) work() {
 	p := &s.workers
 	defer p.done.Done()
-	scratch := s.views.Acquire()
-	defer s.views.Release(scratch)
+	scratch := s.shared.Views.Acquire()
+	defer s.shared.Views.Release(scratch)
 	for {
 		from := int(p.next.Add(int32(p.batch))) - p.batch
 		if from >= len(p.order) {
 			break
 		}
 		for _, placed := range p.order[from:min(from+p.batch, len(p.order))] {
-			v := placed.viewer
-			v.packet = v.serve(slices.Grow(v.packet[:0], min(s.cfg.PacketLimit, usualPacket)), scratch)
+			placed.viewer.build(scratch)
 		}
+	}
+}
+
+// build leaves the tick's packets in v.packets.
+func (v *Viewer) build(scratch *view.Scratch) {
+	v.packets = v.sender.Append(slices.Grow(v.packets[:0], min(v.server.cfg.PacketLimit, usualPacket)), scratch)
+	for v.ends = append(v.ends[:0], 0); len(v.packets) > v.ends[len(v.ends)-1]; v.packets = v.sender.AppendFurther(v.packets) {
+		v.ends = append(v.ends, len(v.packets))
 	}
 }

@@ -1,14 +1,18 @@
 package replicate
 
 import (
-	"cmp"
 	"fmt"
+	"iter"
 	"time"
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/compose"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/interest"
+	"github.com/earshot-go/earshot/replicate/internal/message"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/view"
 	"github.com/earshot-go/earshot/replicate/internal/world"
@@ -21,25 +25,25 @@ import (
 // one at a time for each viewer, beside calls that only read entities. Any other
 // call needs the server to itself.
 type Server struct {
-	cfg      Config
-	catalog  *schema.Catalog
-	checksum uint32
-	minRoom  codec.Bits // that a packet must be allowed, to carry any one entity
-	inputs   conn.InputConfig
+	cfg         Config
+	definitions *binding.Definitions
+	catalog     *schema.Catalog    // as it is sent
+	bindings    []*binding.Binding // by kind: to that catalog
 
 	world  *world.World
 	values []valueStore // by kind; made on first use
-	views  *view.Shared
-	clock  conn.Clock
+	shared compose.Shared
 
-	viewers  []*Viewer // in the order they were added
-	lastID   world.ViewerID
-	epoch    uint32 // of the next stream
-	workers  workerPool
-	onPacket func(*Viewer, *view.Scratch) // for tests that look into decisions; or nil
+	viewers []*Viewer // in the order they were added, and so of id
+	lastID  world.ViewerID
+	epoch   uint32 // of the next stream
+	workers workerPool
 
-	state []uint32     // whatever the game has just handed over, quantised
-	draft conn.Message // the event being sent
+	onCall   []func(from *Viewer, number uint64, value format2.Value)        // by kind; any may be nil
+	onUpload []func(from *Viewer, header format2.Value, t *message.Transfer) // likewise
+
+	encoder encoder
+	draft   conn.Message // the event being sent, in format 1
 }
 
 // ServerStats describes the last tick.
@@ -51,43 +55,43 @@ type ServerStats struct {
 }
 
 // NewServer returns a server with an empty world. It reports every mistake in
-// the schema, and refuses a kind whose largest state could not fit a packet.
+// the schema, and refuses a kind whose plain fields might not fit a packet.
 func NewServer(schema *Schema, cfg Config) (*Server, error) {
-	c, err := schema.compile()
+	d, err := schema.compile()
 	if err != nil {
 		return nil, err
 	}
 	if cfg, err = cfg.withDefaults(); err != nil {
 		return nil, err
 	}
-	return newServer(c, cfg)
+	return newServer(d, cfg)
 }
 
-func newServer(c *schema.Catalog, cfg Config) (*Server, error) {
-	minRoom, err := checkSizes(c, &cfg)
+func newServer(d *binding.Definitions, cfg Config) (*Server, error) {
+	c, err := wireCatalog(&d.Catalog, &cfg)
+	if err != nil {
+		return nil, err
+	}
+	match, err := d.Match(c)
 	if err != nil {
 		return nil, err
 	}
 	w := world.New(c, world.Config{History: cfg.History, EntityLimit: cfg.EntityLimit, CellSize: cfg.Radius * 2 / 3, RestTicks: cfg.RestTicks})
 	crowd := interest.CrowdConfig{Include: cfg.Crowd.Include, Theta: cfg.Crowd.Theta, Every: cfg.ticks(cfg.Crowd.Every), Summaries: cfg.Crowd.Summaries, Vetoed: cfg.Veto != nil}
-	return &Server{
-		cfg: cfg, catalog: c, checksum: codec.Checksum(c), minRoom: minRoom, epoch: cfg.FirstEpoch,
-		inputs: conn.InputConfig{Layout: c.Input, Interval: cfg.interval(), Late: cfg.ticks(cfg.InputLate), Early: cfg.ticks(cfg.InputEarly)},
-		world:  w, values: make([]valueStore, len(c.Kinds)), views: view.NewShared(w, c, schema.Tick(cfg.History), crowd),
-	}, nil
-}
-
-// checkSizes returns the size of a packet that can carry any one entity.
-func checkSizes(c *schema.Catalog, cfg *Config) (codec.Bits, error) {
-	largest, err := codec.MaxFrameBits, cfg.checkFits("an empty packet", codec.MaxFrameBits)
-	for _, l := range c.Kinds {
-		need := codec.MaxFrameBits + codec.MaxUpdateBits(c, l)
-		largest, err = max(largest, need), cmp.Or(err, cfg.checkFits(fmt.Sprintf("a %q", l.Name), need))
+	s := &Server{cfg: cfg, definitions: d, catalog: c, bindings: match.Kinds.Bindings, world: w, values: make([]valueStore, len(c.Kinds)), epoch: cfg.FirstEpoch}
+	s.onCall, s.onUpload = sliceutil.Resized(s.onCall, len(c.Requests)), sliceutil.Resized(s.onUpload, len(c.Payloads))
+	s.shared = compose.Shared{
+		World: w, Catalog: c, Views: view.NewShared(w, c, schema.Tick(cfg.History), cfg.longHistory(), crowd),
+		Inputs:    conn.InputConfig{Layout: c.Input, Interval: cfg.interval(), Late: cfg.ticks(cfg.InputLate), Early: cfg.ticks(cfg.InputEarly)},
+		Greeting:  codec.Greeting{Checksum: codec.Checksum(c), Interval: cfg.interval()},
+		KeepAlive: cfg.KeepAlive, TickRate: cfg.TickRate, EventLimit: cfg.EventLimit,
 	}
-	if c.Input != nil {
-		err = cmp.Or(err, cfg.checkFits("an input", codec.MaxAckBits(c.Input)))
+	if cfg.Format == 2 {
+		if err := s.enableFormat2(); err != nil {
+			return nil, err
+		}
 	}
-	return largest, err
+	return s, nil
 }
 
 // Tick closes one tick: what was spawned, set or despawned since the last call
@@ -95,14 +99,14 @@ func checkSizes(c *schema.Catalog, cfg *Config) (codec.Bits, error) {
 // measured in now. Their time never goes back: it stands still through a small
 // step backwards, and carries on from there after one of over a second.
 func (s *Server) Tick(now time.Duration) {
-	s.clock.AdvanceTo(now)
+	s.shared.Clock.AdvanceTo(now)
 	s.world.Commit()
-	s.views.Refresh()
+	s.shared.Views.Refresh()
 }
 
 // checkIdle refuses a change to the world from a function that the server is calling.
 func (s *Server) checkIdle() error {
-	if s.views.Busy() {
+	if s.shared.Views.Busy() {
 		return errBusy
 	}
 	return nil
@@ -110,16 +114,24 @@ func (s *Server) checkIdle() error {
 
 var errBusy = fmt.Errorf("%w: the world cannot change while packets are being built, as from Veto or Priority; do it before the next Tick", ErrConfig)
 
-// quantize returns a value's state, which is valid until the next call.
-func quantize[T any](s *Server, b *schema.Binding, value *T) ([]uint32, error) {
-	if err := s.checkIdle(); err != nil {
-		return nil, err
-	}
-	s.state = sliceutil.Resized(s.state, b.Width)
-	return s.state, schema.Quantize(b, s.state, value)
-}
-
 // Stats describes the last tick.
 func (s *Server) Stats() ServerStats {
 	return ServerStats{Tick: uint64(s.world.Tick()), Entities: s.world.Len(), Changed: s.world.Changed(), Viewers: len(s.viewers)}
+}
+
+// Viewers yields the open viewers, in the order they were added. They may be closed meanwhile.
+func (s *Server) Viewers() iter.Seq[*Viewer] {
+	return func(yield func(*Viewer) bool) {
+		for i := 0; i < len(s.viewers); {
+			id := s.viewers[i].id
+			if !yield(s.viewers[i]) {
+				return
+			}
+			i, _ = s.findViewer(id + 1)
+		}
+	}
+}
+
+func (s *Server) findViewer(id world.ViewerID) (int, bool) {
+	return sliceutil.Search(s.viewers, id, func(v **Viewer) world.ViewerID { return (*v).id })
 }

@@ -105,6 +105,10 @@ func (s *sim) step() {
 	}
 	s.now += s.interval
 	s.server.Tick(s.now)
+	for _, t := range s.things {
+		t.lastParent = t.parent
+		t.lastAt, _ = t.exact.position()
+	}
 	s.takeCensus()
 	for _, w := range s.watchers {
 		s.serve(w)

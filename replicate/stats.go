@@ -58,17 +58,17 @@ func (v *Viewer) Stats() ViewerStats {
 	if v.server == nil {
 		return v.final
 	}
-	counts, inputs := v.view.Counts(), v.inputs.Stats()
+	counts, inputs := v.sender.View.Counts(), v.sender.Inputs.Stats()
 	stats := ViewerStats{
-		Packets: v.packets, Bits: v.bits,
-		Loss: v.path.Loss(), RoundTrip: v.path.RoundTrip(),
-		Silence: v.stream.Silence(v.server.clock.Now()), Throttled: !v.stream.CarriesNews(),
-		Bandwidth: int(min(v.path.Bandwidth(), math.MaxInt32)), SendRate: v.pacer.SendRate(),
+		Loss: v.sender.Path.Loss(), RoundTrip: v.sender.Path.RoundTrip(),
+		Silence: v.sender.Stream.Silence(v.server.shared.Clock.Now()), Throttled: !v.sender.Stream.CarriesNews(),
+		Bandwidth: int(min(v.sender.Path.Bandwidth(), math.MaxInt32)), SendRate: v.sender.Pacer.SendRate(),
 		InView: counts.InView, Waiting: counts.Waiting, LongestWait: counts.LongestWait,
-		EventsQueued: v.outbox.Len(), EventsExpired: v.outbox.Expired(),
-		InputsAccepted: inputs.Accepted, InputsLate: inputs.Late, InputsRefused: inputs.Refused, InputLead: uint64(v.inputs.Lead()),
+		InputsAccepted: inputs.Accepted, InputsLate: inputs.Late, InputsRefused: inputs.Refused, InputLead: uint64(v.sender.Inputs.Lead()),
 	}
-	stats.Arrived, stats.Lost = v.path.Fates()
+	stats.Packets, stats.Bits = v.sender.Sent()
+	stats.EventsQueued, stats.EventsExpired = v.sender.Events()
+	stats.Arrived, stats.Lost = v.sender.Path.Fates()
 	for _, k := range counts.Kinds {
 		stats.Updates += k.Updates
 	}
@@ -77,8 +77,8 @@ func (v *Viewer) Stats() ViewerStats {
 
 // Stats describes this kind's part of a viewer's stream.
 func (k *Kind[T]) Stats(v *Viewer) KindStats {
-	if v.server == nil || k.check(v.server.catalog) != nil {
+	if v.server == nil || k.check(v.server.definitions) != nil {
 		return KindStats{}
 	}
-	return KindStats(v.view.Counts().Kinds[k.index])
+	return KindStats(v.sender.View.Counts().Kinds[k.index])
 }

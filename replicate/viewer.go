@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
-	"github.com/earshot-go/earshot/replicate/internal/congestion"
-	"github.com/earshot-go/earshot/replicate/internal/conn"
-	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/compose"
 	"github.com/earshot-go/earshot/replicate/internal/view"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -21,21 +19,13 @@ type Viewer struct {
 	id     world.ViewerID
 	tag    uint64
 
-	view   view.View
-	stream conn.Stream
-	path   conn.Path
-	pacer  conn.Pacer
-	outbox conn.Outbox
-	inputs conn.InputQueue
+	sender compose.Sender
+	budget int
+	rate   float64 // of sending
 
-	overBudget bool // the last packet's news did not all fit
-	turns      turns
-	served     schema.Tick // of the last call for a packet
-	outcome    outcome     // of that call
-
-	packets, bits uint64      // sent
-	final         ViewerStats // once closed
-	packet        []byte      // for Server.Serve
+	final   ViewerStats // once closed
+	packets []byte      // for Server.Serve, one after another
+	ends    []int       // 0, and then the end of each of those
 }
 
 // AddViewer starts a stream for a new client.
@@ -47,13 +37,13 @@ func (s *Server) AddViewer(cfg ViewerConfig) (*Viewer, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Viewer{
-		server: s, id: s.lastID + 1, tag: cfg.Tag,
-		path:   conn.NewPath(congestion.Config{Interval: own.interval(), Packet: int64(codec.BitsIn(own.PacketLimit)), Off: cfg.NoCongestionControl}),
-		pacer:  conn.NewPacer(conn.PacerConfig{TickRate: own.TickRate, PacketLimit: own.PacketLimit, Overhead: own.Overhead}),
-		outbox: conn.NewOutbox(s.catalog, s.cfg.EventLimit), inputs: conn.NewInputQueue(&s.inputs),
+	if own.Format == 2 {
+		if err := s.enableFormat2(); err != nil {
+			return nil, err
+		}
 	}
-	v.view = s.views.New(view.Config{ID: v.id, Stream: &v.stream, Margin: cfg.Margin, Veto: v.bindVeto(), Priority: v.bindPriority()})
+	v := &Viewer{server: s, id: s.lastID + 1, tag: cfg.Tag}
+	v.sender.Init(&s.shared, own.Format, cfg.transport(&own), view.Config{ID: v.id, Margin: cfg.Margin, Veto: v.bindVeto(), Priority: v.bindPriority()})
 	if err := cmp.Or(
 		atLeast("Margin", cfg.Margin, 0),
 		v.SetRadius(cmp.Or(cfg.Radius, s.cfg.Radius)),
@@ -62,7 +52,7 @@ func (s *Server) AddViewer(cfg ViewerConfig) (*Viewer, error) {
 	); err != nil {
 		return nil, err
 	}
-	v.startStream(cfg.Reliable)
+	v.sender.Start(s.nextEpoch())
 	s.lastID++
 	s.viewers = append(s.viewers, v)
 	s.workers.reorder()
@@ -85,26 +75,44 @@ func (v *Viewer) bindPriority() func(view.Waiting) float32 {
 	return func(w view.Waiting) float32 { return rate(Waiting{v, w.Key, w.Reason, w.Distance, w.Resting, w.Rate}) }
 }
 
-func (v *Viewer) startStream(reliable bool) {
-	s := v.server
-	v.stream.Start(codec.Greeting{
-		Epoch: s.epoch, Checksum: s.checksum, Interval: s.cfg.interval(),
-		History: schema.Tick(s.cfg.History), PacketBytes: v.pacer.PacketSize().Bytes(),
-	}, reliable)
+func (c *ViewerConfig) transport(own *Config) compose.Transport {
+	return compose.Transport{PacketLimit: own.PacketLimit, Overhead: own.Overhead, Reliable: c.Reliable, NoCongestionControl: c.NoCongestionControl}
+}
+
+func (s *Server) nextEpoch() uint32 {
 	s.epoch++
-	v.path.Restart()
-	v.view.Reset()
-	v.outbox.Reset()
-	v.inputs.Reset()
+	return s.epoch - 1
 }
 
 // Reset starts the stream again under a new epoch, for a client that has
-// reconnected with an empty replica. Queued events and inputs are dropped; the
-// eye, subscriptions, groups, ownership and statistics stay.
+// reconnected with an empty replica. Queued events, inputs, requests and transfers are
+// dropped; the eye, subscriptions, groups, ownership and statistics stay.
 func (v *Viewer) Reset() {
 	if v.server != nil {
-		v.startStream(v.stream.Reliable())
+		v.sender.Start(v.server.nextEpoch())
 	}
+}
+
+// Resume starts the stream again for a client that has kept its replica, and has a
+// new connection. Its entities leave as [Disconnected] and arrive afresh. In format 2
+// its events, messages, replies and transfers carry on where they stopped, exactly
+// once; in format 1 this is [Viewer.Reset]. Of cfg, only what describes the transport
+// counts: PacketLimit, Overhead, Reliable and NoCongestionControl.
+func (v *Viewer) Resume(cfg ViewerConfig) error {
+	s := v.server
+	if s == nil {
+		return ErrNoViewer
+	}
+	cfg.Format = v.sender.Format()
+	own, err := s.cfg.forViewer(&cfg, s.catalog)
+	if err = cmp.Or(err, own.checkFits(v.sender.Needs(), "what is queued"), v.checkBudget(v.budget, own.Overhead)); err != nil {
+		return err
+	}
+	v.sender.SetTransport(cfg.transport(&own))
+	v.sender.Pacer.SetBudget(codec.Bits(v.budget))
+	v.sender.Pacer.Cadence.SetRate(v.rate)
+	v.sender.Resume(s.nextEpoch())
+	return nil
 }
 
 // Close ends the stream and frees what it held. Closing twice does nothing.
@@ -114,7 +122,8 @@ func (v *Viewer) Close() {
 		return
 	}
 	stats := v.Stats()
-	v.view.Close()
+	v.server = nil // since the handler of an upload may close it again
+	v.sender.Close()
 	i := slices.Index(s.viewers, v)
 	s.viewers = slices.Delete(s.viewers, i, i+1)
 	s.workers.reorder()
@@ -128,19 +137,22 @@ func (v *Viewer) Tag() uint64 { return v.tag }
 // could not carry the largest entity, or an event already queued, in a second. A
 // second that spans the change stays within the greater of the two.
 func (v *Viewer) SetBudget(bitsPerSecond int) error {
-	s := v.server
-	if s == nil {
+	if v.server == nil {
 		return ErrNoViewer
 	}
-	if err := atLeast("Budget", bitsPerSecond, 0); err != nil {
+	if err := v.checkBudget(bitsPerSecond, v.sender.Pacer.Cost(0).Bytes()); err != nil {
 		return err
 	}
-	need := v.pacer.Cost(max(s.minRoom, codec.MaxFrameBits+max(v.outbox.Largest(), v.view.Crowd.Bits())))
-	if bitsPerSecond != 0 && codec.Bits(bitsPerSecond) < need {
+	v.budget = bitsPerSecond
+	v.sender.Pacer.SetBudget(codec.Bits(bitsPerSecond))
+	return nil
+}
+
+func (v *Viewer) checkBudget(bitsPerSecond, overhead int) error {
+	if need := 8 * (v.sender.Needs().Bytes() + overhead); bitsPerSecond > 0 && bitsPerSecond < need {
 		return fmt.Errorf("%w: a budget of %d bit/s, where one packet may need %d bits", ErrTooLarge, bitsPerSecond, need)
 	}
-	v.pacer.SetBudget(codec.Bits(bitsPerSecond))
-	return nil
+	return atLeast("Budget", bitsPerSecond, 0)
 }
 
 // SetSendRate changes [ViewerConfig.SendRate]; zero means one packet a tick.
@@ -151,9 +163,7 @@ func (v *Viewer) SetSendRate(packetsPerSecond float64) error {
 	if err := atLeast("SendRate", cmp.Or(packetsPerSecond, 1), 1); err != nil {
 		return err
 	}
-	v.pacer.Cadence.SetRate(packetsPerSecond)
+	v.rate = packetsPerSecond
+	v.sender.Pacer.Cadence.SetRate(packetsPerSecond)
 	return nil
 }
-
-// maxRoom returns the size of the largest packet that the viewer can ever send.
-func (v *Viewer) maxRoom() codec.Bits { return v.pacer.MaxRoom() }

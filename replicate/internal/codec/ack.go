@@ -15,6 +15,11 @@ type Receipts struct {
 // WriteAck starts a packet to the server. The preamble names the newest packet applied.
 func WriteAck(w *wire.Writer, p Preamble, earlier Receipts) {
 	p.write(w, true)
+	earlier.Write(w)
+}
+
+// Write writes the receipts.
+func (earlier Receipts) Write(w *wire.Writer) {
 	w.Golomb(uint64(earlier.Count), baseOrder)
 	w.Bits(earlier.Applied, int(earlier.Count))
 }
@@ -24,6 +29,6 @@ func ReadAckPreamble(r *Reader) (Preamble, error) { return readPreamble(r, true)
 
 // ReadReceipts reads what follows a preamble that names the packet newest.
 func ReadReceipts(r *Reader, newest Seq) Receipts {
-	count := r.count(baseOrder, uint64(min(Window-2, newest-1)))
+	count := r.Count(baseOrder, uint64(min(Window-2, newest-1)))
 	return Receipts{Seq(count), r.Bits(int(count))}
 }

@@ -62,7 +62,7 @@ func ReadCrowd(dst []Summary, r *Reader) ([]Summary, bool) {
 		return dst, false
 	}
 	for range r.Bits(crowdCountBits) {
-		dst = append(dst, Summary{uint16(r.Bits(crowdAxisBits)), uint16(r.Bits(crowdAxisBits)), uint32(r.count(0, schema.MaxIndex)) + 1})
+		dst = append(dst, Summary{uint16(r.Bits(crowdAxisBits)), uint16(r.Bits(crowdAxisBits)), uint32(r.Count(0, schema.MaxIndex)) + 1})
 	}
 	return dst, true
 }
@@ -71,7 +71,7 @@ func ReadCrowd(dst []Summary, r *Reader) ([]Summary, bool) {
 func CrowdBits(summaries []Summary) Bits {
 	size := Bits(crowdCountBits)
 	for _, s := range summaries {
-		size += 2*crowdAxisBits + golombBits(uint64(s.Count-1), 0)
+		size += 2*crowdAxisBits + GolombBits(uint64(s.Count-1), 0)
 	}
 	return size
 }

@@ -70,15 +70,15 @@ func WriteDifference(w *wire.Writer, l *schema.Layout, state []uint32, sh schema
 		w.Bool(b.Older == nil)
 	}
 	if b.Older == nil {
-		writeTiming(w, m)
+		WriteTiming(w, m)
 	}
 	for i := range l.Lanes {
 		switch n := &l.Lanes[i]; {
 		case !sh.Has(n.Need):
 		case b.moving(n):
-			w.Golomb(residual(n, state[n.Word], b.guess(n)), b.Slope.order)
+			w.Golomb(Residual(n, state[n.Word], b.guess(n)), b.Slope.order)
 		case flagged:
-			writeChange(w, n, state, b.Newer)
+			WriteChange(w, n, state, b.Newer)
 		}
 	}
 }
@@ -99,7 +99,7 @@ func ReadMode(r *Reader) (m Mode) {
 		m.Predicted = !r.Bool()
 	}
 	if !m.Predicted {
-		m.Timing = readTiming(r)
+		m.Timing = ReadTiming(r)
 	}
 	return m
 }
@@ -111,9 +111,9 @@ func ReadDifference(r *Reader, l *schema.Layout, state []uint32, sh schema.Shape
 		switch n := &l.Lanes[i]; {
 		case !sh.Has(n.Need):
 		case b.moving(n):
-			state[n.Word] = addResidual(r, n, b.guess(n), r.Golomb(b.Slope.order))
+			state[n.Word] = AddResidual(r, n, b.guess(n), r.Golomb(b.Slope.order))
 		case m.Flagged:
-			readChange(r, n, state)
+			ReadChange(r, n, state)
 		}
 	}
 }
@@ -121,32 +121,35 @@ func ReadDifference(r *Reader, l *schema.Layout, state []uint32, sh schema.Shape
 // changeOrder is the order of the code for a change that nothing predicted.
 func changeOrder(n *schema.Lane) int { return int(n.Bits) / 4 }
 
-func writeChange(w *wire.Writer, n *schema.Lane, state, from []uint32) {
+// WriteChange writes whether a lane differs from a baseline's, and if so, how.
+func WriteChange(w *wire.Writer, n *schema.Lane, state, from []uint32) {
 	changed := n.Differs(state, from)
 	w.Bool(changed)
 	switch {
 	case !changed:
 	case n.IsText() || n.Bits <= rawBits:
-		writeLane(w, n, state)
+		WriteLane(w, n, state)
 	default:
-		w.Golomb(residual(n, state[n.Word], from[n.Word])-1, changeOrder(n))
+		w.Golomb(Residual(n, state[n.Word], from[n.Word])-1, changeOrder(n))
 	}
 }
 
-// readChange reads a lane of a state that holds the baseline.
-func readChange(r *Reader, n *schema.Lane, state []uint32) {
+// ReadChange reads a lane of a state that holds the baseline.
+func ReadChange(r *Reader, n *schema.Lane, state []uint32) {
 	switch changed := r.Bool(); {
 	case !changed:
 	case n.IsText() || n.Bits <= rawBits:
-		readLane(r, n, state)
+		ReadLane(r, n, state)
 	default:
-		state[n.Word] = addResidual(r, n, state[n.Word], r.Golomb(changeOrder(n))+1)
+		state[n.Word] = AddResidual(r, n, state[n.Word], r.Golomb(changeOrder(n))+1)
 	}
 }
 
-func residual(n *schema.Lane, code, from uint32) uint64 { return wire.Zigzag(n.Distance(code, from)) }
+// Residual returns the number that leads from one code of a lane to another.
+func Residual(n *schema.Lane, code, from uint32) uint64 { return wire.Zigzag(n.Distance(code, from)) }
 
-func addResidual(r *Reader, n *schema.Lane, from uint32, residual uint64) uint32 {
+// AddResidual undoes Residual, and refuses a code out of range.
+func AddResidual(r *Reader, n *schema.Lane, from uint32, residual uint64) uint32 {
 	code := uint64(from+uint32(wire.Unzigzag(residual))) & (1<<n.Bits - 1)
-	return uint32(r.atMost(code, uint64(n.Max)))
+	return uint32(r.AtMost(code, uint64(n.Max)))
 }

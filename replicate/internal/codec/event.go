@@ -44,14 +44,14 @@ func (e *Event) CopyFrom(other *Event) {
 
 // MaxBits bounds what Write writes.
 func (e *Event) MaxBits(c *schema.Catalog) Bits {
-	return Bits(1 + choiceBits(len(c.Events)) + eventIDBits + len(e.Refs)*(1+keyBits) + e.BodyBits)
+	return Bits(1 + ChoiceBits(len(c.Events)) + eventIDBits + len(e.Refs)*(1+keyBits) + e.BodyBits)
 }
 
 // Write writes the event, with its id if it is reliable, naming Refs[i] if bit i of
 // named is set.
 func (e *Event) Write(w *wire.Writer, c *schema.Catalog, id, named uint8) {
 	w.Bool(true)
-	w.Bits(uint64(e.Kind), choiceBits(len(c.Events)))
+	w.Bits(uint64(e.Kind), ChoiceBits(len(c.Events)))
 	if c.Events[e.Kind].Reliable {
 		w.Bits(uint64(id), eventIDBits)
 	}
@@ -87,7 +87,7 @@ func (e *Events) State(a ArrivedEvent) []uint32 { return e.states[a.from:a.to] }
 func (e *Events) Read(r *Reader, c *schema.Catalog) {
 	e.List, e.states = e.List[:0], e.states[:0]
 	for more := r.Bool(); more && r.OK(); more = r.Bool() {
-		a := ArrivedEvent{Kind: uint8(r.Bits(choiceBits(len(c.Events)))), from: len(e.states)}
+		a := ArrivedEvent{Kind: uint8(r.Bits(ChoiceBits(len(c.Events)))), from: len(e.states)}
 		if int(a.Kind) >= len(c.Events) || len(e.List) == maxEventsInPacket {
 			r.Fail("an event is unknown, or there are too many")
 			return

@@ -11,7 +11,7 @@ const (
 	// TailBits are those and the synced flag.
 	TailBits = 1 + EndBits
 	// MaxFrameBits bounds a packet less its updates, events and crowd.
-	MaxFrameBits = maxHeaderBits + maxStatusBits + ShortListBits + TailBits
+	MaxFrameBits = maxHeaderBits + MaxStatusBits + ShortListBits + TailBits
 )
 
 // WriteEmpty ends a packet that has only a header.

@@ -43,7 +43,7 @@ func (in *Inputs) State(i int) []uint32 {
 func (in *Inputs) Clear() { in.Stamps, in.States = in.Stamps[:0], in.States[:0] }
 
 // MaxAckBits bounds a packet to the server that has one input.
-func MaxAckBits(l *schema.Layout) Bits { return maxAckBits + 4*96 + 1 + maxStateBits(l) }
+func MaxAckBits(l *schema.Layout) Bits { return maxAckBits + 4*96 + 1 + MaxStateBits(l) }
 
 // stampBefore returns what the first input is coded against, in an acknowledgement
 // of the given packet and its tick.
@@ -77,7 +77,7 @@ func (in *Inputs) Write(w *wire.Writer, l *schema.Layout, count int, packet Seq,
 // layout is nil if the schema has no input.
 func (in *Inputs) Read(r *Reader, l *schema.Layout, packet Seq, tick schema.Tick) {
 	in.Clear()
-	count := int(r.count(0, MaxInputs))
+	count := int(r.Count(0, MaxInputs))
 	if count == 0 {
 		return
 	}
@@ -85,7 +85,7 @@ func (in *Inputs) Read(r *Reader, l *schema.Layout, packet Seq, tick schema.Tick
 		r.Fail("the schema has no input")
 		return
 	}
-	last := stampBefore(r.count(seqOrder, maxInputSeq), packet, tick)
+	last := stampBefore(r.Count(seqOrder, maxInputSeq), packet, tick)
 	for i := range count {
 		last = readStamp(r, last)
 		if last.Packet > packet {
@@ -110,7 +110,7 @@ func writeStamp(w *wire.Writer, s, last Stamp) {
 }
 
 func readStamp(r *Reader, last Stamp) Stamp {
-	step := func(order int) int64 { return wire.Unzigzag(r.count(order, 1<<(tickBits+9))) }
+	step := func(order int) int64 { return wire.Unzigzag(r.Count(order, 1<<(TickBits+9))) }
 	return Stamp{
 		Seq:    last.Seq + 1,
 		Tick:   last.Tick + 1 + step(0),

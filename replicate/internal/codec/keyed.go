@@ -22,28 +22,39 @@ func (k *Keyed) Write(w *wire.Writer, c *schema.Catalog) {
 	w.Bool(k.Leaves)
 	if k.Leaves {
 		w.Bool(k.Destroyed)
-		return
+	} else {
+		k.WriteWhole(w, c)
 	}
-	w.Bits(uint64(k.Kind), choiceBits(len(c.Kinds)))
+}
+
+// WriteWhole writes just the start of a whole entity.
+func (k *Keyed) WriteWhole(w *wire.Writer, c *schema.Catalog) {
+	w.Bits(uint64(k.Kind), ChoiceBits(len(c.Kinds)))
 	w.Bool(k.Shape != schema.Near)
 	if k.Shape != schema.Near {
 		w.Bits(uint64(k.Shape), shapeBits(c.Kinds[k.Kind]))
 	}
-	writeTiming(w, k.Timing)
+	WriteTiming(w, k.Timing)
 }
 
 // ReadKeyed reads a body. Its kind is in the catalog if the reader is still OK.
 func ReadKeyed(r *Reader, c *schema.Catalog) (k Keyed) {
-	k.Generation = uint16(r.count(0, schema.MaxGeneration))
+	k.Generation = uint16(r.Count(0, schema.MaxGeneration))
 	k.Leaves = r.Bool()
 	if k.Leaves {
 		k.Destroyed = r.Bool()
-		return k
+	} else {
+		k.ReadWhole(r, c)
 	}
-	k.Kind, k.Shape = uint8(r.Bits(choiceBits(len(c.Kinds)))), schema.Near
+	return k
+}
+
+// ReadWhole reads just the start of a whole entity.
+func (k *Keyed) ReadWhole(r *Reader, c *schema.Catalog) {
+	k.Kind, k.Shape = uint8(r.Bits(ChoiceBits(len(c.Kinds)))), schema.Near
 	if int(k.Kind) >= len(c.Kinds) {
 		r.Fail("an entity is of an unknown kind")
-		return k
+		return
 	}
 	if shaped := r.Bool(); shaped {
 		k.Shape = schema.Shape(r.Bits(shapeBits(c.Kinds[k.Kind])))
@@ -51,8 +62,7 @@ func ReadKeyed(r *Reader, c *schema.Catalog) (k Keyed) {
 	if k.Shape&schema.Reasons == 0 {
 		r.Fail("an entity is in view for no reason")
 	}
-	k.Timing = readTiming(r)
-	return k
+	k.Timing = ReadTiming(r)
 }
 
 func shapeBits(l *schema.Layout) int { return schema.ShapeBits + len(l.Refs) }
@@ -60,7 +70,7 @@ func shapeBits(l *schema.Layout) int { return schema.ShapeBits + len(l.Refs) }
 // MaxBodyBits bounds the body of a keyed update of the given kind, with its state.
 func MaxBodyBits(c *schema.Catalog, l *schema.Layout) Bits {
 	const generation = 2*schema.GenerationBits + 1
-	return Bits(generation+1+choiceBits(len(c.Kinds))+1+shapeBits(l)+maxTimingBits) + maxStateBits(l)
+	return Bits(generation+1+ChoiceBits(len(c.Kinds))+1+shapeBits(l)+MaxTimingBits) + MaxStateBits(l)
 }
 
 // MaxUpdateBits bounds an update of the given kind, with its id.

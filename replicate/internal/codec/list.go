@@ -27,35 +27,35 @@ const (
 func WriteRankedCount(w *wire.Writer, n int) { w.Golomb(uint64(n), countOrder) }
 
 // ReadRankedCount starts the first list, for a client that knows so many entities.
-func ReadRankedCount(r *Reader, known int) int { return int(r.count(countOrder, uint64(known))) }
+func ReadRankedCount(r *Reader, known int) int { return int(r.Count(countOrder, uint64(known))) }
 
 // WriteKeyedCount starts the second list.
 func WriteKeyedCount(w *wire.Writer, n int) { w.Golomb(uint64(n), 0) }
 
 // ReadKeyedCount starts the second list.
-func ReadKeyedCount(r *Reader) int { return int(r.count(0, uint64(r.Remaining()))) }
+func ReadKeyedCount(r *Reader) int { return int(r.Count(0, uint64(r.Remaining()))) }
 
 // CountBits returns the size of the two counts.
 func CountBits(ranked, keyed int) Bits {
-	return golombBits(uint64(ranked), countOrder) + golombBits(uint64(keyed), 0)
+	return GolombBits(uint64(ranked), countOrder) + GolombBits(uint64(keyed), 0)
 }
 
 // WriteGap writes a ranked id.
 func WriteGap(w *wire.Writer, gap uint32) { w.Golomb(uint64(gap), 0) }
 
 // ReadGap reads a ranked id, with so many entities left to choose from.
-func ReadGap(r *Reader, left int) int { return int(r.count(0, uint64(left))) }
+func ReadGap(r *Reader, left int) int { return int(r.Count(0, uint64(left))) }
 
 // GapBits returns the size of a ranked id.
-func GapBits(gap uint32) Bits { return golombBits(uint64(gap), 0) }
+func GapBits(gap uint32) Bits { return GolombBits(uint64(gap), 0) }
 
 // WriteIndexStep writes a keyed id.
 func WriteIndexStep(w *wire.Writer, step uint32) { w.Golomb(uint64(step), indexOrder) }
 
 // ReadIndex reads the keyed id that follows the index last.
 func ReadIndex(r *Reader, last uint32) uint32 {
-	return last + uint32(r.count(indexOrder, schema.MaxIndex-uint64(last)))
+	return last + uint32(r.Count(indexOrder, schema.MaxIndex-uint64(last)))
 }
 
 // IndexStepBits returns the size of a keyed id.
-func IndexStepBits(step uint32) Bits { return golombBits(uint64(step), indexOrder) }
+func IndexStepBits(step uint32) Bits { return GolombBits(uint64(step), indexOrder) }

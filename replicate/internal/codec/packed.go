@@ -13,8 +13,12 @@ type Packed uint64
 
 const (
 	packedSizeBits = 6
-	packedBodyBits = 56
+	// MaxPackedBits is the longest difference that can be packed.
+	MaxPackedBits = 56
 )
+
+// NewPacked packs a difference of at most [MaxPackedBits].
+func NewPacked(body uint64, size uint) Packed { return Packed(body<<packedSizeBits | uint64(size)) }
 
 // Size returns how many bits the difference has.
 func (p Packed) Size() uint32 { return uint32(p) & (1<<packedSizeBits - 1) }
@@ -37,17 +41,17 @@ func Pack(l *schema.Layout, state, newer, older []uint32, line Slope) Packed {
 			continue
 		}
 		// This is wire.Writer.Golomb.
-		v := residual(n, code, line.predict(n, from, older[n.Word]))
+		v := Residual(n, code, line.predict(n, from, older[n.Word]))
 		m := v>>order + 1
 		z := uint(bits.Len64(m)-1) & 63
 		end := size + 2*z + 1 + order
-		if end > packedBodyBits {
+		if end > MaxPackedBits {
 			return 0
 		}
 		body |= ((m^1<<z|(v&(1<<order-1))<<z)<<1 | 1) << ((z + size) & 63)
 		size = end
 	}
-	return Packed(body<<packedSizeBits | uint64(size))
+	return NewPacked(body, size)
 }
 
 // WriteRun writes differences up to the first zero, each after the code for no

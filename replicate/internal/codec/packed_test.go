@@ -42,7 +42,7 @@ func TestAPackedDifferenceIsTheGeneralOneBitForBit(t *testing.T) {
 		var general, got wire.Writer
 		WriteDifference(&general, l, state, schema.Near, &Baselines{newer, older, line}, schema.Timing{})
 		packed := Pack(l, state, newer, older, line)
-		if general.Len() > packedBodyBits || general.Bytes()[0]&1 != 0 {
+		if general.Len() > MaxPackedBits || general.Bytes()[0]&1 != 0 {
 			require.Zero(t, packed)
 			long++
 			continue

@@ -1,9 +1,11 @@
 package codec
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"github.com/earshot-go/earshot/replicate/internal/errs"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/wire"
 )
 
@@ -12,12 +14,16 @@ import (
 type Reader struct {
 	wire.Reader
 	fault string
+	spent int64 // bytes of memory that the input has asked for
 }
+
+// maxSpent bounds the memory that one packet or message can make a decoder take.
+const maxSpent = 8 * schema.MaxFootprint
 
 // Reset starts reading a packet.
 func (r *Reader) Reset(packet []byte) {
 	r.Reader.Reset(packet)
-	r.fault = ""
+	r.fault, r.spent = "", 0
 }
 
 // Fail refuses the packet, unless there is an earlier reason to.
@@ -30,7 +36,8 @@ func (r *Reader) Fail(fault string) {
 // OK reports whether all is well so far.
 func (r *Reader) OK() bool { return r.fault == "" && r.Reader.Err() == nil }
 
-func (r *Reader) atMost(v, limit uint64) uint64 {
+// AtMost returns v, or refuses it if it exceeds limit.
+func (r *Reader) AtMost(v, limit uint64) uint64 {
 	if v > limit {
 		r.Fail("a value is out of range")
 		return 0
@@ -38,8 +45,34 @@ func (r *Reader) atMost(v, limit uint64) uint64 {
 	return v
 }
 
-// count reads an Exp-Golomb number that may not exceed limit.
-func (r *Reader) count(order int, limit uint64) uint64 { return r.atMost(r.Golomb(order), limit) }
+// Count reads an Exp-Golomb number that may not exceed limit.
+func (r *Reader) Count(order int, limit uint64) uint64 { return r.AtMost(r.Golomb(order), limit) }
+
+// Spend refuses the input once it has asked for too much memory.
+func (r *Reader) Spend(bytes int64) {
+	r.spent += bytes
+	if r.spent > maxSpent {
+		r.Fail("it needs too much memory")
+	}
+}
+
+// Spent returns how much that is so far.
+func (r *Reader) Spent() int64 { return r.spent }
+
+// AppendBytes appends the next n bytes, or none if there are fewer.
+func (r *Reader) AppendBytes(dst []byte, n uint64) []byte {
+	if n > uint64(r.Remaining()/8) {
+		r.Fail("it ends inside a string of bytes")
+		return dst
+	}
+	for ; n >= 8; n -= 8 {
+		dst = binary.LittleEndian.AppendUint64(dst, r.Bits(64))
+	}
+	for range n {
+		dst = append(dst, byte(r.Bits(8)))
+	}
+	return dst
+}
 
 // Err reports the first fault so far.
 func (r *Reader) Err() error {

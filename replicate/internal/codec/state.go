@@ -9,7 +9,7 @@ import (
 func WriteState(w *wire.Writer, l *schema.Layout, state []uint32, sh schema.Shape) {
 	for i := range l.Lanes {
 		if n := &l.Lanes[i]; sh.Has(n.Need) {
-			writeLane(w, n, state)
+			WriteLane(w, n, state)
 		}
 	}
 }
@@ -19,12 +19,13 @@ func ReadState(r *Reader, l *schema.Layout, state []uint32, sh schema.Shape) {
 	clear(state)
 	for i := range l.Lanes {
 		if n := &l.Lanes[i]; sh.Has(n.Need) {
-			readLane(r, n, state)
+			ReadLane(r, n, state)
 		}
 	}
 }
 
-func maxStateBits(l *schema.Layout) (size Bits) {
+// MaxStateBits bounds a whole state.
+func MaxStateBits(l *schema.Layout) (size Bits) {
 	for _, n := range l.Lanes {
 		size += Bits(n.Bits)
 	}
@@ -34,7 +35,8 @@ func maxStateBits(l *schema.Layout) (size Bits) {
 	return size
 }
 
-func writeLane(w *wire.Writer, n *schema.Lane, state []uint32) {
+// WriteLane writes one lane whole.
+func WriteLane(w *wire.Writer, n *schema.Lane, state []uint32) {
 	words := n.Of(state)
 	w.Bits(uint64(words[0]), int(n.Bits))
 	if n.IsText() {
@@ -44,10 +46,11 @@ func writeLane(w *wire.Writer, n *schema.Lane, state []uint32) {
 	}
 }
 
-func readLane(r *Reader, n *schema.Lane, state []uint32) {
+// ReadLane reads one lane whole.
+func ReadLane(r *Reader, n *schema.Lane, state []uint32) {
 	words := n.Of(state)
 	clear(words)
-	words[0] = uint32(r.atMost(r.Bits(int(n.Bits)), uint64(n.Max)))
+	words[0] = uint32(r.AtMost(r.Bits(int(n.Bits)), uint64(n.Max)))
 	if n.IsText() {
 		for i := range int(words[0]) {
 			schema.SetTextByte(words, i, byte(r.Bits(8)))
@@ -55,10 +58,11 @@ func readLane(r *Reader, n *schema.Lane, state []uint32) {
 	}
 }
 
-// maxTimingBits is the longest that a timing can be.
-const maxTimingBits = 1 + 2*13
+// MaxTimingBits is the longest that a timing can be.
+const MaxTimingBits = 1 + 2*13
 
-func writeTiming(w *wire.Writer, m schema.Timing) {
+// WriteTiming writes a timing.
+func WriteTiming(w *wire.Writer, m schema.Timing) {
 	w.Bool(m != schema.Timing{})
 	if m != (schema.Timing{}) {
 		w.Golomb(uint64(m.Hold), 0)
@@ -66,10 +70,11 @@ func writeTiming(w *wire.Writer, m schema.Timing) {
 	}
 }
 
-func readTiming(r *Reader) (m schema.Timing) {
+// ReadTiming reads a timing.
+func ReadTiming(r *Reader) (m schema.Timing) {
 	if present := r.Bool(); present {
-		m.Hold = uint8(r.count(0, schema.MaxTiming))
-		m.Jump = uint8(r.count(0, schema.MaxTiming))
+		m.Hold = uint8(r.Count(0, schema.MaxTiming))
+		m.Jump = uint8(r.Count(0, schema.MaxTiming))
 	}
 	return m
 }

@@ -10,7 +10,7 @@ const (
 	MaxBacklog = 255 // inputs received but not run
 	MaxLead    = 1<<14 - 5
 
-	maxStatusBits = 1 + lowBits + 15 + 25
+	MaxStatusBits = 1 + lowBits + 15 + 25
 )
 
 // InputStatus is what the server tells a client about its inputs.
@@ -36,8 +36,8 @@ func ReadInputStatus(r *Reader) (s InputStatus) {
 	s.Present = r.Bool()
 	if s.Present {
 		s.Run = uint16(r.Bits(lowBits))
-		s.Backlog = r.count(baseOrder, MaxBacklog)
-		s.Lead = schema.Tick(r.count(baseOrder, MaxLead))
+		s.Backlog = r.Count(baseOrder, MaxBacklog)
+		s.Lead = schema.Tick(r.Count(baseOrder, MaxLead))
 	}
 	return s
 }

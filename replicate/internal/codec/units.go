@@ -27,10 +27,11 @@ func (b Bits) Bytes() int { return int((b + 7) / 8) }
 // Written returns the size of what w holds.
 func Written(w *wire.Writer) Bits { return Bits(w.Len()) }
 
-func golombBits(v uint64, order int) Bits { return Bits(wire.GolombLen(v, order)) }
+// GolombBits returns the size of an Exp-Golomb number.
+func GolombBits(v uint64, order int) Bits { return Bits(wire.GolombLen(v, order)) }
 
-// choiceBits returns how many bits pick one of n things.
-func choiceBits(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
+// ChoiceBits returns how many bits pick one of n things.
+func ChoiceBits(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
 
 // Instant is a moment as one client drew it: a tick with a fraction, and the
 // newest packet that it had by then.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/errs"
+	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
@@ -12,18 +13,17 @@ import (
 type Ack struct {
 	Newest  codec.Seq // the newest packet applied
 	Earlier codec.Receipts
+	Arrival format2.Arrival // of the newest
 
 	// The caller of ReadAck fills in the rest. Arrived is the time of the last tick
-	// unless Timed. Corrected, if above zero, is the round trip that the congestion
-	// controller is given in place of Arrived less [Stream.SentAt].
-	Arrived   time.Duration
-	Timed     bool
-	Corrected time.Duration
+	// unless Timed.
+	Arrived time.Duration
+	Timed   bool
 }
 
 // ReadAck reads the start of a packet from the client, and changes nothing.
 func (s *Stream) ReadAck(r *codec.Reader) (Ack, error) {
-	p, err := codec.ReadAckPreamble(r)
+	p, err := s.readAckStart(r)
 	age := int16(uint16(s.seq) - p.Seq)
 	switch {
 	case err != nil:
@@ -40,7 +40,17 @@ func (s *Stream) ReadAck(r *codec.Reader) (Ack, error) {
 	if a.Newest > s.base+a.Earlier.Count+1 {
 		r.Fail("it leaves out packets")
 	}
+	if s.greeting.Format == format2.Version {
+		a.Arrival = format2.ReadArrival(r)
+	}
 	return a, r.Err()
+}
+
+func (s *Stream) readAckStart(r *codec.Reader) (codec.Preamble, error) {
+	if s.greeting.Format == format2.Version {
+		return format2.ReadAckStart(r, s.greeting.Epoch, s.seq)
+	}
+	return codec.ReadAckPreamble(r)
 }
 
 // Acknowledge takes what ReadAck gave, and tells path of each packet that it

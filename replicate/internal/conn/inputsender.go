@@ -31,6 +31,14 @@ func NewInputSender(l *schema.Layout) InputSender {
 	return s
 }
 
+// SetLayout is for a new stream, which may have another.
+func (s *InputSender) SetLayout(l *schema.Layout) {
+	last := s.last
+	*s = NewInputSender(l)
+	s.last = last
+	s.Reset()
+}
+
 // Run returns the last input whose effect is in the newest packet's world.
 func (s *InputSender) Run() uint64 { return s.status.run }
 
@@ -67,13 +75,13 @@ func (s *InputSender) keepNewest(n uint64) {
 }
 
 // Write ends an acknowledgement of the packet at p, with the newest unconfirmed
-// inputs that fit.
-func (s *InputSender) Write(w *wire.Writer, p *Position) {
+// inputs that fit within limit.
+func (s *InputSender) Write(w *wire.Writer, p *Position, limit codec.Bits) {
 	start := w.Mark()
 	for count := len(s.unconfirmed.Stamps); ; count /= 2 {
 		w.Undo(start)
 		s.unconfirmed.Write(w, s.layout, count, p.Seq, p.Tick)
-		if count == 0 || codec.Written(w) <= codec.BitsIn(p.PacketBytes) {
+		if count == 0 || codec.Written(w) <= limit {
 			return
 		}
 	}

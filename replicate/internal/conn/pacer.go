@@ -136,6 +136,11 @@ func (p *Pacer) Accrue(path congestion.Allowance, now time.Duration) codec.Bits 
 	return p.sizeWithin(room)
 }
 
+// AccrueBudget is Accrue for a sender that knows nothing of its path.
+func (p *Pacer) AccrueBudget(now time.Duration) codec.Bits {
+	return p.Accrue(congestion.Allowance{}, now)
+}
+
 func (p *Pacer) earn(elapsed, period time.Duration) {
 	// A second, with both its ends, holds one packet more than it holds periods.
 	rate, second := p.rate(), time.Second

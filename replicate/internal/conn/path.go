@@ -1,7 +1,6 @@
 package conn
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/earshot-go/earshot/clientutils"
@@ -19,13 +18,14 @@ type Path struct {
 	trips         clientutils.RTTEstimator
 
 	control congestion.Controller
+	uplink  uplink
 	report  congestion.Report // since the last tick
 	untimed bool              // its round trip ends at the next tick
 }
 
-// NewPath returns a path of which nothing is known.
-func NewPath(cfg congestion.Config) Path {
-	return Path{trips: *clientutils.NewRTTEstimator(clientutils.RTTConfig{}), control: congestion.New(cfg)}
+// Renewed returns a path of which nothing is known, and whose counts carry on from p's.
+func (p *Path) Renewed(cfg congestion.Config) Path {
+	return Path{arrived: p.arrived, lost: p.lost, trips: *clientutils.NewRTTEstimator(clientutils.RTTConfig{}), control: congestion.New(cfg)}
 }
 
 // Restart gives up on the packets in flight, for a new stream.
@@ -84,8 +84,11 @@ func (p *Path) observeRoundTrip(a *Ack, sentAt time.Duration) {
 	if trip < 0 {
 		return
 	}
-	p.report.Timed, p.report.SentAt, p.report.RoundTrip = true, sentAt, cmp.Or(max(a.Corrected, 0), trip)
-	p.untimed = !a.Timed && a.Corrected <= 0
+	p.report.Timed, p.report.SentAt, p.report.RoundTrip = true, sentAt, trip
+	p.untimed = !a.Timed && !a.Arrival.Known
+	if a.Arrival.Known {
+		p.report.RoundTrip = max(trip-p.uplink.excess(a.Arrival, a.Arrived), 0)
+	}
 	if p.RoundTrip() == 0 {
 		p.trips.Reset() // an answer within the tick measured nothing
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/earshot-go/earshot/delta"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/errs"
+	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/wire"
 )
@@ -39,7 +40,7 @@ func (r *Receiver) Locate(h *codec.Header, checksum uint32) (p Position, restart
 	p = Position{Greeting: h.Greeting, Seq: codec.Seq(h.Seq), Tick: h.Tick}
 	restart = newest.Seq == 0 || int32(p.Epoch-newest.Epoch) > 0
 	switch {
-	case p.Checksum != checksum:
+	case p.Format != format2.Version && p.Checksum != checksum:
 		err = fmt.Errorf("%w: the server's is %08x and this one is %08x", errs.ErrSchema, p.Checksum, checksum)
 	case restart:
 	case p.Epoch != newest.Epoch || p.Seq <= newest.Seq:
@@ -82,8 +83,15 @@ func (r *Receiver) Reset() {
 }
 
 // WriteAck starts a packet to the server. There must be a stream.
-func (r *Receiver) WriteAck(w *wire.Writer) {
+func (r *Receiver) WriteAck(w *wire.Writer, arrival format2.Arrival) {
 	p := &r.newest
 	_, earlier, _ := r.applied.Encode()
-	codec.WriteAck(w, codec.Preamble{Epoch: uint16(p.Epoch), Seq: uint16(p.Seq)}, codec.Receipts{Count: p.Seq - p.Base - 1, Applied: earlier})
+	receipts := codec.Receipts{Count: p.Seq - p.Base - 1, Applied: earlier}
+	if p.Format != format2.Version {
+		codec.WriteAck(w, codec.Preamble{Epoch: uint16(p.Epoch), Seq: uint16(p.Seq)}, receipts)
+		return
+	}
+	format2.WriteAckStart(w, p.Epoch, p.Seq)
+	receipts.Write(w)
+	arrival.Write(w)
 }

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/wire"
 )
 
 // State is what a stream may send next.
@@ -80,6 +82,9 @@ func (s *Stream) CarriesNews() bool { return s.seq-s.confirmed < codec.Window-2 
 // Reliable reports whether every packet arrives, in order.
 func (s *Stream) Reliable() bool { return s.reliable }
 
+// Epoch returns the stream's number.
+func (s *Stream) Epoch() uint32 { return s.greeting.Epoch }
+
 // Last returns the last packet sent.
 func (s *Stream) Last() codec.Seq { return s.seq }
 
@@ -137,22 +142,24 @@ func (s *Stream) WantsProbe(tick schema.Tick, now time.Duration) bool {
 	return !s.reliable && now-s.lastSent >= probeEvery && tick-s.progressed > schema.TicksIn(probeEvery, s.greeting.Interval)
 }
 
-// Header returns the header of the next packet, or while probing, that of the last.
-func (s *Stream) Header(tick schema.Tick) codec.Header {
+// WriteHeader writes the header of the next packet, or while probing, that of the last.
+func (s *Stream) WriteHeader(w *wire.Writer, tick schema.Tick) {
 	seq := s.Next()
 	if s.State() == Probing {
 		seq, tick = s.seq, s.TickOf(s.seq)
 	}
-	h := codec.Header{Preamble: codec.Preamble{Epoch: uint16(s.greeting.Epoch), Seq: uint16(seq)}}
-	if s.base == 0 {
-		h.Greeting, h.Tick = s.greeting, tick
-	} else {
+	h := codec.Header{Preamble: codec.Preamble{Epoch: uint16(s.greeting.Epoch), Seq: uint16(seq)}, Number: seq, Greeting: s.greeting, Tick: tick}
+	if s.base != 0 {
 		h.Back, h.Elapsed = seq-s.base, tick-s.TickOf(s.base)
 	}
-	return h
+	if s.greeting.Format == format2.Version {
+		format2.WriteHeader(w, &h)
+	} else {
+		h.Write(w)
+	}
 }
 
-// Sent records that the packet which Header described has gone.
+// Sent records that the packet which WriteHeader began has gone.
 func (s *Stream) Sent(tick schema.Tick, now time.Duration, news bool) {
 	s.lastSent = now
 	if s.State() == Probing {

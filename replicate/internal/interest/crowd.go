@@ -58,7 +58,7 @@ func (c *Snapshot) Refresh(w *world.World) {
 	}
 	c.tick, c.keys, c.points = w.Tick(), c.keys[:0], c.points[:0]
 	for i := range uint32(len(w.Entities())) {
-		if at, placed := w.Position(i); placed && (c.cfg.Include == nil || c.cfg.Include(w.KeyAt(i))) {
+		if at, placed := w.Position(i); placed && !w.Withheld(i, 0) && (c.cfg.Include == nil || c.cfg.Include(w.KeyAt(i))) {
 			c.keys = append(c.keys, w.KeyAt(i))
 			c.points = append(c.points, aggregate.Point{X: at.X, Z: at.Z, Weight: 1})
 		}

@@ -116,7 +116,7 @@ func (in *Interest) Mark(m *Marks, before Shapes) {
 	if grow := len(w.Entities()) - len(m.Reasons); grow > 0 {
 		m.Reasons = append(m.Reasons, make([]uint8, grow)...)
 	}
-	following := w.Live(in.followed)
+	following := w.Live(in.followed) && !w.Withheld(in.followed.Index(), in.id)
 	if following {
 		in.moveEye()
 	}
@@ -127,7 +127,7 @@ func (in *Interest) Mark(m *Marks, before Shapes) {
 		m.addFamily(w, in.followed.Index(), schema.Near)
 	}
 	in.markSubscribed(m)
-	if in.veto != nil {
+	if in.veto != nil || w.HasOwnerOnly() {
 		in.unmarkVetoed(m)
 	}
 	if w.HasChildren() {
@@ -140,7 +140,8 @@ func (in *Interest) Mark(m *Marks, before Shapes) {
 }
 
 func (in *Interest) moveEye() {
-	if at, placed := in.world.Position(in.world.Root(in.followed.Index())); placed {
+	root := in.world.Root(in.followed.Index())
+	if at, placed := in.world.Position(root); placed && !in.world.Entity(root).Adrift() {
 		in.eye, in.hasEye = at, true
 	}
 }
@@ -201,8 +202,12 @@ func (in *Interest) markChildren(m *Marks) {
 	}
 }
 
-// vetoes asks the game, but spares the followed entity and its ancestors.
+// vetoes hides a live entity that is only for another viewer. About the rest it asks
+// the game, but spares the followed entity and its ancestors.
 func (in *Interest) vetoes(key schema.Key) bool {
+	if in.world.Withheld(key.Index(), in.id) {
+		return true
+	}
 	if in.veto == nil || key == in.followed || !in.veto(key) {
 		return false
 	}
@@ -217,8 +222,11 @@ func (in *Interest) vetoes(key schema.Key) bool {
 // WillHaveReason reports whether a living entity will be in view, unless vetoed.
 func (in *Interest) WillHaveReason(key schema.Key, before Shapes) bool {
 	w, root, ridden := in.world, in.world.NextRoot(key), in.world.NextRoot(in.followed)
+	if w.Alive(in.followed) && in.willWithhold(in.followed) {
+		ridden = 0
+	}
 	eye, hasEye := w.NextPosition(ridden)
-	if !hasEye {
+	if !hasEye || w.Find(ridden).Adrift() {
 		eye, hasEye = in.eye, in.hasEye
 	}
 	at, placed := w.NextPosition(root)
@@ -228,12 +236,17 @@ func (in *Interest) WillHaveReason(key schema.Key, before Shapes) bool {
 
 // WillVeto reports whether a living entity, or one of its ancestors, will be vetoed.
 func (in *Interest) WillVeto(key schema.Key) bool {
-	for ; in.veto != nil && key != 0 && !in.willCarryEye(key); key = in.world.NextParent(key) {
-		if in.veto(key) {
+	for ; key != 0; key = in.world.NextParent(key) {
+		if in.willWithhold(key) || in.veto != nil && !in.willCarryEye(key) && in.veto(key) {
 			return true
 		}
 	}
 	return false
+}
+
+func (in *Interest) willWithhold(key schema.Key) bool {
+	owner, _, ownerOnly := in.world.Assigned(key.Index())
+	return ownerOnly && owner != in.id
 }
 
 // willCarryEye reports whether an entity will be the followed one or its ancestor.
@@ -247,11 +260,28 @@ func (in *Interest) willCarryEye(key schema.Key) bool {
 
 // Access returns which of a live entity's private fields the viewer may see.
 func (in *Interest) Access(index uint32, l *schema.Layout) schema.Shape {
+	return in.AccessTo(in.world.Owner(index), in.world.Group(index), l)
+}
+
+// AccessTo is Access for an entity with the given owner and group.
+func (in *Interest) AccessTo(owner world.ViewerID, group world.Group, l *schema.Layout) schema.Shape {
 	switch {
-	case in.world.Owner(index) == in.id:
+	case owner == in.id:
 		return schema.Owner | l.Private
-	case l.Private.Has(schema.Group) && in.Joined(in.world.Group(index)):
+	case l.Private.Has(schema.Group) && in.Joined(group):
 		return schema.Group
 	}
 	return 0
+}
+
+// MaySee reports whether a despawned entity did not end as only another viewer's.
+func (in *Interest) MaySee(c *world.Corpse) bool { return !c.OwnerOnly || c.Owner == in.id }
+
+// Owns reports whether the viewer owns an entity, or did until it was despawned.
+func (in *Interest) Owns(key schema.Key) bool {
+	if in.world.Live(key) {
+		return in.world.Owner(key.Index()) == in.id
+	}
+	c, _ := in.world.Corpse(key)
+	return c.Owner == in.id
 }

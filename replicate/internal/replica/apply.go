@@ -1,16 +1,19 @@
 package replica
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/errs"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
-// Apply takes a packet whole or not at all.
-func (p *Replica) Apply(data []byte) error {
+// Apply takes a packet whole or not at all. With timed, it arrived at the given time.
+func (p *Replica) Apply(data []byte, arrived time.Duration, timed bool) error {
 	if p.applying {
 		return fmt.Errorf("%w: Apply was called from a handler", errs.ErrConfig)
 	}
@@ -21,37 +24,63 @@ func (p *Replica) Apply(data []byte) error {
 	defer func() { p.applying = false }()
 	p.stats.Packets++
 	p.stats.Bits += uint64(codec.BitsIn(len(data)))
-	if g := &p.packet; g.restart {
-		inTurn(p.reset, p.take)
-	} else {
+	g := &p.packet
+	g.arrived, g.timed = arrived, timed
+	switch {
+	case g.restart:
+		inTurn(p.endStream, p.beginStream, p.take)
+	case g.further:
+		p.take()
+	default:
 		p.inputs.Confirm(g.status)
 		p.take()
+	}
+	if p.session != nil {
+		return p.session.Err()
 	}
 	return nil
 }
 
 // take commits the parsed packet and tells the game: its predictor, then of entries
-// and changes, of events, and of departures.
+// and changes, of events, of departures, of replies, and of downloads.
 func (p *Replica) take() {
-	g := &p.packet
-	p.commit(g)
-	defer p.store.sweep(g.Base)
-	inTurn(p.reportSynced, p.reportChanges, p.reportEvents, p.reportDepartures)
+	if !p.packet.further {
+		p.commit(&p.packet)
+	}
+	if p.session != nil {
+		p.session.Channel().Accept(&p.packet.part)
+		p.session.DeliverNotices()
+	}
+	defer p.sweep()
+	inTurn(p.reportSynced, p.reportChanges, p.reportEvents, p.reportDepartures, p.reportReplies)
 }
 
-// Reset ends the stream, unless it is called from a handler.
+func (p *Replica) sweep() {
+	newest, before := p.Newest(), schema.Tick(codec.TickLimit)
+	if p.session != nil && len(p.store.entries)-p.cfg.EntityLimit <= p.cfg.EntityLimit {
+		before = min(newest.Tick-min(newest.History, newest.Tick), schema.Tick(p.Instant().Tick))
+	}
+	p.store.sweep(newest.Base, before)
+}
+
+// Reset ends the stream and its session, unless it is called from a handler.
 func (p *Replica) Reset() {
 	if !p.applying {
 		p.applying = true
 		defer func() { p.applying = false }()
-		p.reset()
+		p.packet.session = nil
+		p.endStream()
 	}
 }
 
-func (p *Replica) reset() {
-	defer p.forget()
+// endStream also ends the session, unless that is the parsed packet's.
+func (p *Replica) endStream() {
+	inTurn(func() { p.events.reach(math.Inf(1)) }, p.leaveAll, p.forget, p.endSession)
+}
+
+func (p *Replica) leaveAll() {
 	each(len(p.store.entries), func(i int) {
-		if t := p.store.entries[i].Track; t.Held() {
+		if t := p.store.entries[i].Track; t.held {
 			p.leave(t, Disconnected)
 		}
 	})
@@ -59,16 +88,37 @@ func (p *Replica) reset() {
 
 func (p *Replica) forget() {
 	p.store.clear()
-	p.crowd = p.crowd[:0]
+	p.crowd, p.leaving = p.crowd[:0], p.leaving[:0]
 	p.stream.Reset()
 	p.inbox.Reset()
 	p.inputs.Reset()
-	p.clock.reset()
+	p.clock.Reset()
 }
 
-// commit stores everything but the departures, and calls no handler.
+func (p *Replica) endSession() {
+	if old := p.session; old != nil && old != p.packet.session {
+		p.session = nil
+		persist(old.Close)
+	}
+}
+
+func (p *Replica) beginStream() {
+	g := &p.packet
+	switch {
+	case g.session == nil:
+		p.use(p.own)
+		return
+	case g.session != p.session:
+		p.use(nil)
+	}
+	p.session = g.session
+	p.uplink.start(&g.Greeting, p.cfg.Budget)
+}
+
+// commit stores everything, and calls no handler.
 func (p *Replica) commit(g *packet) {
 	p.stream.Applied(g.Position)
+	p.uplink.arrivedAt, p.uplink.timed = g.arrived, g.timed
 	if g.hasCrowd {
 		p.crowd = append(p.crowd[:0], g.crowd...)
 	}
@@ -76,107 +126,72 @@ func (p *Replica) commit(g *packet) {
 	for i := range g.changes {
 		if c := &g.changes[i]; c.leave == 0 {
 			p.commitState(g, c)
+		} else {
+			p.commitDeparture(g, c)
 		}
 	}
 	p.store.merge()
 	if p.stats.Entered != entered {
 		p.addReferrers(g)
 	}
-	p.clock.observe(&g.Position)
+	p.clock.Observe(&g.Position)
 }
 
 func (p *Replica) commitState(g *packet, c *change) {
 	if c.track == nil {
-		c.track = p.store.add(c.key, c.kind)
-	} else if !c.track.Held() {
+		c.track = p.store.add(c.key, c.kind, g.History)
+	} else if c.track.entered == 0 {
 		p.store.lingering--
+		p.leaving = slices.DeleteFunc(p.leaving, func(l leaving) bool { return l.track == c.track })
 	}
-	t := c.track
-	state := g.states[c.at:][:t.layout.Width]
-	if !t.Held() {
-		t.entered, c.notify = g.Seq, p.handlers[c.kind].Enter
-		t.changed = g.visit
+	t, state := c.track, g.stateOf(c)
+	switch own := t.kind.own; {
+	case own < 0:
+	case !t.held:
+		t.held, t.changed, c.notify = true, g.visit, p.handlers[own].Enter
 		p.stats.Entered++
-	} else if last := t.Newest(); last.Shape != c.shape || !slices.Equal(t.state(t.count-1), state) {
-		t.changed, c.notify = g.visit, p.handlers[c.kind].Change
-		p.clock.countGap(g.Tick-last.Tick, c.timing)
+	case t.differs(c, state):
+		t.changed, c.notify = g.visit, p.handlers[own].Change
+		p.clock.CountGap(g.Tick-t.Newest().Tick, c.Timing)
 	}
-	t.push(&g.Position, c.shape, c.timing, state)
+	t.entered = cmp.Or(t.entered, g.Seq)
+	p.store.memory += t.push(&g.Position, c.Sample, state, c.collections)
 	p.stats.Updates++
-	if c.shape.Has(schema.Followed) {
+	if c.Shape.Has(schema.Followed) && t.held {
 		p.followed = c.key
 	} else if p.followed == c.key {
 		p.followed = 0
 	}
 }
 
-// addReferrers adds a change for each entity that has none, and whose reference read
-// as zero until this packet brought its target.
-func (p *Replica) addReferrers(g *packet) {
-	if !p.hasRefs {
-		return
+func (t *Track) differs(c *change, state []uint32) bool {
+	last := t.NewestPose()
+	return last.Shape != c.Shape || !slices.Equal(last.State, state) || t.Newest().Behind != c.Behind || !last.Collections.Equal(c.collections)
+}
+
+// leaving is a departure that the game has yet to be told of.
+type leaving struct {
+	track    *Track
+	why      Departure
+	waitsFor uint64 // reliable events to be handled first
+}
+
+// commitDeparture ends a stay with a sample of the entity's last state.
+func (p *Replica) commitDeparture(g *packet, c *change) {
+	t := c.track
+	s, pose := *t.Newest(), t.NewestPose()
+	s.Seq, s.Timing, s.Gone = g.Seq, schema.Timing{}, true
+	if p.session != nil {
+		s.Tick = max(s.Tick, c.Tick)
 	}
-	for _, e := range p.store.entries {
-		t := e.Track
-		if notify := p.handlers[t.kind].Change; notify != nil && t.Held() && t.changed != g.visit && p.namesEntrant(t, g.Seq) {
-			g.changes = append(g.changes, change{track: t, notify: notify})
-		}
+	if c.Shape != 0 {
+		s.Shape, s.Timing, s.Behind = s.Shape&schema.Sighting|c.Shape&^schema.Sighting, c.Timing, c.Behind
+		pose.State, pose.Collections = g.stateOf(c), c.collections
 	}
-}
-
-func (p *Replica) namesEntrant(t *Track, seq codec.Seq) bool {
-	for i, ref := range t.layout.Refs {
-		if pose := t.NewestPose(); pose.Shape.Has(ref.Need) {
-			if target := p.Track(t.layout.Target(pose.State, i)); target != nil && target.entered == seq {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (p *Replica) reportSynced() {
-	if p.onSynced != nil && p.packet.synced && p.followed != 0 {
-		p.onSynced(p.Track(p.followed), p.inputs.Run())
-	}
-}
-
-func (p *Replica) reportChanges() {
-	each(len(p.packet.changes), func(i int) {
-		if c := &p.packet.changes[i]; c.notify != nil {
-			c.notify(c.track)
-		}
-	})
-}
-
-func (p *Replica) reportEvents() {
-	due := p.inbox.Take(&p.packet.events)
-	each(len(due), func(i int) {
-		if handle := p.onEvent[due[i].Kind]; handle != nil {
-			handle(due[i].State)
-		}
-	})
-}
-
-// reportDepartures also commits them.
-func (p *Replica) reportDepartures() {
-	each(len(p.packet.changes), func(i int) {
-		if c := &p.packet.changes[i]; c.leave != 0 {
-			defer c.track.push(&p.packet.Position, 0, schema.Timing{}, nil)
-			p.leave(c.track, c.leave)
-		}
-	})
-}
-
-// leave ends an entity's stay. Its last state is still its newest sample.
-func (p *Replica) leave(t *Track, why Departure) {
+	p.store.memory += t.push(&g.Position, s, pose.State, pose.Collections)
 	t.entered = 0
 	p.store.lingering++
-	p.stats.Left++
-	if p.followed == t.key {
-		p.followed = 0
-	}
-	if leave := p.handlers[t.kind].Leave; leave != nil {
-		leave(t, why)
+	if t.held {
+		p.leaving = append(p.leaving, leaving{t, c.leave, c.waitsFor})
 	}
 }

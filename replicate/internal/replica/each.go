@@ -26,3 +26,19 @@ func dropPanic(f func()) {
 
 // inTurn is each for a list of steps.
 func inTurn(steps ...func()) { each(len(steps), func(i int) { steps[i]() }) }
+
+// persist is each for a step that works through a queue, and so can be called again
+// after a panic until it returns.
+func persist(step func()) {
+	done := false
+	run := func() {
+		step()
+		done = true
+	}
+	defer func() {
+		for !done {
+			dropPanic(run)
+		}
+	}()
+	run()
+}

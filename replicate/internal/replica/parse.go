@@ -3,39 +3,53 @@ package replica
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/errs"
+	"github.com/earshot-go/earshot/replicate/internal/format2"
+	"github.com/earshot-go/earshot/replicate/internal/message"
+	"github.com/earshot-go/earshot/replicate/internal/reliable"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
 // packet is one that has been parsed, and not yet applied.
 type packet struct {
 	conn.Position
-	restart  bool   // it begins a new stream
-	visit    uint64 // counts parses
+	restart bool            // it begins a new stream
+	further bool            // it has only messages, and the position of the newest packet
+	session *message.Client // in format 2; otherwise nil
+	catalog *schema.Catalog
+	visit   uint64 // counts parses
+	arrived time.Duration
+	timed   bool // that is known
+
 	status   codec.InputStatus
 	changes  []change
 	states   []uint32
 	fresh    int // changes that need a new track
 	synced   bool
-	events   codec.Events
 	crowd    []codec.Summary
 	hasCrowd bool
+
+	events     codec.Events    // in format 1
+	unreliable []message.Event // in format 2
+	part       reliable.Part   // likewise
 }
 
-// change is one entity's part of a packet.
+// change is one entity's part of a packet. A departure has a shape only if it has a state.
 type change struct {
-	track  *Track // nil if there is none yet
-	key    schema.Key
-	at     int // where its state starts
-	shape  schema.Shape
-	timing schema.Timing
-	kind   uint8
-	leave  Departure
-	notify func(*Track) // the handler to call once all is stored, or nil
+	Sample
+	track       *Track // nil if there is none yet
+	key         schema.Key
+	at          int // where its state starts
+	collections schema.Collections
+	kind        uint8
+	leave       Departure
+	waitsFor    uint64       // see leaving
+	notify      func(*Track) // the handler to call once all is stored, or nil
 }
 
 // parse fills p.packet, and changes nothing else.
@@ -45,40 +59,84 @@ func (p *Replica) parse(data []byte) error {
 	}
 	var r codec.Reader
 	r.Reset(data)
-	header, err := codec.ReadHeader(&r)
+	var err error
+	if codec.VersionOf(data) == format2.Version {
+		err = p.locate2(&r)
+	} else {
+		err = p.locate(&r)
+	}
 	if err != nil {
 		return err
 	}
-	g := &p.packet
-	if g.Position, g.restart, err = p.stream.Locate(&header, p.checksum); err != nil {
-		return err
-	}
-	known := p.store.entries
+	g, known := &p.packet, p.store.entries
 	if g.restart {
 		known = nil
 	}
-	g.readBody(&r, p.catalog, known)
-	if r.OK() && p.inbox.Repeats(&g.events, g.restart) {
+	g.readBody(&r, known)
+	if r.OK() && g.session == nil && p.inbox.Repeats(&g.events, g.restart) {
 		r.Fail("an event is repeated")
 	}
 	if err := r.Finish(); err != nil {
 		return err
 	}
-	if g.exceeds(p.limit, known) {
-		return fmt.Errorf("%w: %d entities on a replica", errs.ErrLimit, p.limit)
+	if g.exceeds(p.cfg.EntityLimit, known) {
+		return fmt.Errorf("%w: %d entities on a replica", errs.ErrLimit, p.cfg.EntityLimit)
+	}
+	if g.session != nil && !g.restart && p.store.memory+r.Spent()+g.freshBytes() > maxMemory {
+		return fmt.Errorf("%w: %d bytes of entities on a replica", errs.ErrLimit, maxMemory)
 	}
 	return nil
 }
 
-func (g *packet) readBody(r *codec.Reader, c *schema.Catalog, known []Entry) {
+// locate reads a header of format 1.
+func (p *Replica) locate(r *codec.Reader) error {
+	header, err := codec.ReadHeader(r)
+	if err != nil {
+		return err
+	}
+	if p.session != nil && header.Back != 0 {
+		return errs.ErrStale // it is from before the present stream
+	}
+	g := &p.packet
+	g.further, g.session, g.catalog = false, nil, p.own.Catalog
+	if g.Position, g.restart, err = p.stream.Locate(&header, p.checksum); err == nil && g.restart {
+		if what := g.catalog.BeyondFormat1(); what != "" {
+			return fmt.Errorf("%w: the server sends format 1, which cannot carry %s", errs.ErrSchema, what)
+		}
+	}
+	return err
+}
+
+func (g *packet) readBody(r *codec.Reader, known []Entry) {
 	g.visit++
-	g.changes, g.states, g.fresh = g.changes[:0], g.states[:0], 0
+	clear(g.changes)
+	g.changes, g.states, g.unreliable = g.changes[:0], g.states[:0], g.unreliable[:0]
+	g.fresh, g.synced, g.hasCrowd = 0, false, false
+	g.part.Clear()
+	if g.further {
+		g.readMessages(r)
+		return
+	}
 	g.status = codec.ReadInputStatus(r)
 	g.readRanked(r, known)
-	g.readKeyed(r, c, known)
+	g.readKeyed(r, known)
 	g.synced = r.Bool()
-	g.events.Read(r, c)
+	if g.session != nil {
+		g.readExtras(r)
+		return
+	}
+	g.events.Read(r, g.catalog)
 	g.crowd, g.hasCrowd = codec.ReadCrowd(g.crowd[:0], r)
+}
+
+// freshBytes bounds the memory of the packet's new tracks.
+func (g *packet) freshBytes() (bytes int64) {
+	for i := 0; g.fresh > 0 && i < len(g.changes); i++ {
+		if c := &g.changes[i]; c.track == nil {
+			bytes += trackBytes(g.catalog.Kinds[c.kind], samplesFor(g.History))
+		}
+	}
+	return bytes
 }
 
 // exceeds reports whether the packet would leave more than limit entities held, or
@@ -90,7 +148,7 @@ func (g *packet) exceeds(limit int, known []Entry) bool {
 
 func (g *packet) heldAfter(known []Entry) (held int) {
 	for _, e := range known {
-		if e.Track.Held() && e.Track.visit != g.visit {
+		if e.Track.entered != 0 && e.Track.visit != g.visit {
 			held++
 		}
 	}
@@ -114,13 +172,23 @@ func (g *packet) tracksAfter(known []Entry) int {
 
 func (g *packet) readRanked(r *codec.Reader, known []Entry) {
 	for n := codec.ReadRankedCount(r, len(known)); n > 0 && r.OK(); n-- {
-		var t *Track
-		t, known = nextHeld(known, codec.ReadGap(r, len(known)), g.Base)
-		if t == nil {
-			r.Fail("it updates an entity that is not held")
-			return
+		var gap int
+		var mode codec.Mode
+		if g.session != nil {
+			gap, mode = format2.ReadMotionID(r, len(known))
+		} else {
+			gap, mode = codec.ReadGap(r, len(known)), codec.ReadMode(r)
 		}
-		g.readDifference(r, t)
+		var t *Track
+		t, known = nextHeld(known, gap, g.Base)
+		switch {
+		case t == nil:
+			r.Fail("it updates an entity that is not held")
+		case g.session != nil:
+			g.readMotion(r, t, mode)
+		default:
+			g.readDifference(r, t, mode)
+		}
 	}
 }
 
@@ -138,46 +206,64 @@ func nextHeld(entries []Entry, gap int, base codec.Seq) (*Track, []Entry) {
 	return nil, nil
 }
 
-func (g *packet) readDifference(r *codec.Reader, t *Track) {
+func (g *packet) readDifference(r *codec.Reader, t *Track, mode codec.Mode) {
 	newer := t.upTo(g.Base, t.count-1)
-	a, mode := t.at(newer), codec.ReadMode(r)
-	base := codec.Baselines{Newer: t.state(newer)}
+	a, base := t.at(newer), codec.Baselines{Newer: t.state(newer)}
 	if mode.Predicted {
 		older := t.upTo(a.Seq-min(a.Seq, codec.OlderGap(g.Seq-a.Seq)), newer)
-		if older < 0 || g.Tick-t.at(older).Tick >= g.History || t.at(older).Shape != a.Shape {
+		if older < 0 || g.Tick-t.at(older).Tick >= g.History || t.at(older).Gone || t.at(older).Shape != a.Shape {
 			r.Fail("it predicts from a state that is not held")
 			return
 		}
 		base.Older, base.Slope = t.state(older), codec.NewSlope(g.Tick-a.Tick, g.Tick-t.at(older).Tick)
 	}
-	g.add(change{track: t, key: t.key, at: len(g.states), shape: a.Shape, timing: mode.Timing, kind: t.kind})
-	codec.ReadDifference(r, t.layout, g.newState(t.layout), a.Shape, &base, mode)
+	g.add(g.differenceOf(t, newer, mode))
+	codec.ReadDifference(r, t.kind.layout, g.newState(r, t.kind.layout), a.Shape, &base, mode)
 }
 
-func (g *packet) readKeyed(r *codec.Reader, catalog *schema.Catalog, known []Entry) {
+// differenceOf begins a change against one of a track's samples. Its state must be the next.
+func (g *packet) differenceOf(t *Track, baseline int, mode codec.Mode) change {
+	return change{Sample: Sample{Seq: g.Seq, Tick: g.Tick, Shape: t.at(baseline).Shape, Timing: mode.Timing}, track: t, key: t.key, at: len(g.states), kind: t.kind.number}
+}
+
+func (g *packet) readKeyed(r *codec.Reader, known []Entry) {
 	var last schema.Key
 	for n := codec.ReadKeyedCount(r); n > 0 && r.OK(); n-- {
 		index := codec.ReadIndex(r, last.Index())
-		body := codec.ReadKeyed(r, catalog)
-		c := change{key: schema.NewKey(index, body.Generation), at: len(g.states), shape: body.Shape, timing: body.Timing, kind: body.Kind}
+		body := codec.ReadKeyed(r, g.catalog)
+		c := change{Sample: Sample{Seq: g.Seq, Tick: g.Tick}, key: schema.NewKey(index, body.Generation)}
 		c.track = find(known, c.key)
-		switch t := c.track; {
-		case !r.OK():
-		case c.key <= last || t != nil && t.visit == g.visit:
+		if c.key <= last || c.track != nil && c.track.visit == g.visit {
 			r.Fail("it names an entity twice or out of order")
-		case body.Leaves && (t == nil || !t.Held()): // it never arrived, or has been told already
-		case body.Leaves:
-			c.leave = departureFor(body.Destroyed)
-			g.add(c)
-		case t != nil && t.kind != c.kind:
-			r.Fail("an entity is of the wrong kind")
-		default:
-			g.add(c)
-			l := catalog.Kinds[c.kind]
-			codec.ReadState(r, l, g.newState(l), c.shape)
 		}
 		last = c.key
+		if !body.Leaves {
+			g.readWhole(r, &c, &body)
+			g.add(c)
+			continue
+		}
+		c.leave = departureFor(body.Destroyed)
+		if g.session != nil {
+			g.readFarewell(r, &c)
+		}
+		if c.track != nil && c.track.entered != 0 { // or else it never arrived, or has left already
+			g.add(c)
+		}
 	}
+}
+
+// readWhole reads the state that follows the start of a whole entity.
+func (g *packet) readWhole(r *codec.Reader, c *change, body *codec.Keyed) {
+	if c.track != nil && c.track.kind.number != body.Kind {
+		r.Fail("an entity is of the wrong kind")
+	}
+	if !r.OK() {
+		return
+	}
+	l := g.catalog.Kinds[body.Kind]
+	c.kind, c.Shape, c.Timing, c.at = body.Kind, body.Shape, body.Timing, len(g.states)
+	codec.ReadState(r, l, g.newState(r, l), c.Shape)
+	g.readCollections(r, l, c)
 }
 
 func departureFor(destroyed bool) Departure {
@@ -196,7 +282,12 @@ func (g *packet) add(c change) {
 	g.changes = append(g.changes, c)
 }
 
-func (g *packet) newState(l *schema.Layout) (state []uint32) {
+func (g *packet) stateOf(c *change) []uint32 { return g.states[c.at:][:g.catalog.Kinds[c.kind].Width] }
+
+func (g *packet) newState(r *codec.Reader, l *schema.Layout) (state []uint32) {
+	if g.session != nil {
+		r.Spend(4 * int64(l.Width))
+	}
 	if cap(g.states)-len(g.states) < l.Width {
 		g.states = slices.Grow(g.states, 2*len(g.states)) // amply, since a fuller packet may come at any time
 	}

@@ -1,22 +1,27 @@
 // Package replica is the client's store. It parses a packet whole, and only then
 // commits it; keeps each entity's recent samples; and runs the clock by which
 // they are drawn.
+//
+// Kinds, events and payloads are numbered here as the game defined them. In format
+// 2 the server's numbers may be others, and a [binding.Match] translates.
 package replica
 
 import (
-	"slices"
 	"time"
 
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/message"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
-	"github.com/earshot-go/earshot/wire"
+	"github.com/earshot-go/earshot/replicate/internal/timeline"
 )
 
 // Config configures a replica.
 type Config struct {
 	EntityLimit int
 	RenderDelay time.Duration // 0 to follow the link
+	Budget      codec.Bits    // a second, upstream, in format 2
 }
 
 // Departure says why an entity is no longer held. Zero is no departure.
@@ -52,43 +57,76 @@ type Stats struct{ Packets, Bits, Updates, Entered, Left uint64 }
 
 // Replica is a client's copy of what its viewer sees.
 type Replica struct {
-	catalog  *schema.Catalog
-	checksum uint32
-	limit    int
-	hasRefs  bool // some kind has a reference
+	cfg Config
+	// own matches the definitions to themselves, as format 1 needs.
+	definitions *binding.Definitions
+	own         *binding.Match
+	checksum    uint32
+	// match is for the present stream. Until a schema arrives in format 2, it is nil.
+	match *binding.Match
 
-	stream conn.Receiver
-	inbox  conn.Inbox
-	inputs conn.InputSender
-	store  store
-	clock  clock
+	stream  conn.Receiver
+	inbox   conn.Inbox      // in format 1
+	session *message.Client // in format 2; otherwise nil
+	inputs  conn.InputSender
+	uplink  uplink
+	store   store
+	clock   timeline.Clock
+	events  events
 
-	followed schema.Key // held, or zero
-	crowd    []codec.Summary
-	handlers []Handlers                   // by kind
-	onEvent  []func(state []uint32)       // by kind; any may be nil
-	onSynced func(t *Track, input uint64) // or nil
+	followed  schema.Key // held, or zero
+	leaving   []leaving  // in the order in which they were told
+	crowd     []codec.Summary
+	handlers  []Handlers                   // by kind
+	onPayload []PayloadHandler             // by kind; any may be nil
+	onSynced  func(t *Track, input uint64) // or nil
 
 	packet   packet
 	applying bool // handlers may be running
 	stats    Stats
 }
 
-// New returns an empty replica.
-func New(c *schema.Catalog, cfg Config) Replica {
-	return Replica{
-		catalog: c, checksum: codec.Checksum(c), limit: cfg.EntityLimit,
-		hasRefs: slices.ContainsFunc(c.Kinds, func(l *schema.Layout) bool { return len(l.Refs) > 0 }),
-		inbox:   conn.NewInbox(c), inputs: conn.NewInputSender(c.Input), store: newStore(c),
-		clock: clock{fixedDelay: cfg.RenderDelay}, handlers: make([]Handlers, len(c.Kinds)), onEvent: make([]func([]uint32), len(c.Events)),
+// Init prepares an empty replica where it lies.
+func (p *Replica) Init(d *binding.Definitions, cfg Config) {
+	own, _ := d.Match(&d.Catalog)
+	*p = Replica{
+		cfg: cfg, definitions: d, own: own, checksum: codec.Checksum(&d.Catalog),
+		inbox: conn.NewInbox(&d.Catalog), clock: timeline.NewClock(cfg.RenderDelay),
+		handlers: make([]Handlers, len(d.Kinds)), onPayload: make([]PayloadHandler, len(d.Payloads)),
+		events: events{onArrival: make([]EventHandler, len(d.Events)), onDrawn: make([]EventHandler, len(d.Events))},
+	}
+	p.use(own)
+}
+
+// use changes the schema of a replica that holds nothing.
+func (p *Replica) use(m *binding.Match) {
+	if m == p.match {
+		return
+	}
+	p.match, p.store = m, store{}
+	p.inputs.SetLayout(nil)
+	if m != nil {
+		p.store = newStore(m, p.definitions)
+		p.inputs.SetLayout(m.Catalog.Input)
 	}
 }
 
+// Definitions returns the game's schema.
+func (p *Replica) Definitions() *binding.Definitions { return p.definitions }
+
+// Match returns how that meets the server's, or nil if there is no stream or no schema yet.
+func (p *Replica) Match() *binding.Match {
+	if !p.Connected() {
+		return nil
+	}
+	return p.match
+}
+
+// Session returns the stream's session, or nil in format 1.
+func (p *Replica) Session() *message.Client { return p.session }
+
 // OnKind sets the handlers for a kind of entity.
 func (p *Replica) OnKind(kind int, h Handlers) { p.handlers[kind] = h }
-
-// OnEvent sets the handler for a kind of event.
-func (p *Replica) OnEvent(kind int, handle func(state []uint32)) { p.onEvent[kind] = handle }
 
 // OnSynced sets the function that is called, before any handler, when a packet
 // leaves the followed entity exact after the given input.
@@ -100,11 +138,14 @@ func (p *Replica) Newest() *conn.Position { return p.stream.Newest() }
 // Connected reports whether a packet of the present stream has been applied.
 func (p *Replica) Connected() bool { return p.Newest().Seq != 0 }
 
+// Complete reports whether the server has said that the first view is.
+func (p *Replica) Complete() bool { return p.session != nil && p.session.Complete(p.Newest().Epoch) }
+
 // Followed returns the followed entity, or zero.
 func (p *Replica) Followed() schema.Key { return p.followed }
 
-// Crowd returns the latest summaries, for reading.
-func (p *Replica) Crowd() []codec.Summary { return p.crowd }
+// Crowd returns the latest summaries, for reading, and the bounds that they lie in.
+func (p *Replica) Crowd() ([]codec.Summary, *schema.Bounds) { return p.crowd, &p.store.bounds }
 
 // Stats counts what has been applied.
 func (p *Replica) Stats() Stats { return p.stats }
@@ -115,32 +156,22 @@ func (p *Replica) Tracks() []Entry { return p.store.entries }
 // Track returns an entity's track, held or lingering, or nil.
 func (p *Replica) Track(key schema.Key) *Track { return find(p.store.entries, key) }
 
-// Advance moves the clock on by one frame.
+// Advance moves the clock on by one frame, and hands over the events that it reaches.
 func (p *Replica) Advance(dt time.Duration) {
-	if p.Connected() {
-		p.clock.advance(dt, p.Newest())
+	if !p.Connected() {
+		return
+	}
+	p.uplink.advance(dt)
+	p.clock.Advance(dt, p.Newest())
+	if len(p.events.waiting) > 0 && !p.applying {
+		p.applying = true
+		defer func() { p.applying = false }()
+		p.events.reach(p.Instant().Tick)
 	}
 }
 
 // Instant returns the moment to draw.
-func (p *Replica) Instant() codec.Instant { return p.clock.drawn(p.Newest()) }
+func (p *Replica) Instant() codec.Instant { return p.clock.Drawn(p.Newest()) }
 
 // RenderDelay returns how far that is behind the arriving packets.
-func (p *Replica) RenderDelay() time.Duration { return p.clock.delay() }
-
-// SendInput queues an input, and returns its number. There must be a stream.
-func (p *Replica) SendInput(state []uint32) uint64 {
-	return p.inputs.Push(state, p.clock.serverTick(p.Newest()), p.Instant())
-}
-
-// AppendAck appends the client's packet, if there is a stream.
-func (p *Replica) AppendAck(dst []byte) []byte {
-	if !p.Connected() {
-		return dst
-	}
-	var w wire.Writer
-	w.Reset(dst)
-	p.stream.WriteAck(&w)
-	p.inputs.Write(&w, p.Newest())
-	return w.Bytes()
-}
+func (p *Replica) RenderDelay() time.Duration { return p.clock.Delay() }

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
@@ -21,26 +22,52 @@ func find(entries []Entry, key schema.Key) *Track {
 	return nil
 }
 
+// kind is one of the server's kinds, as the game knows it.
+type kind struct {
+	layout     *schema.Layout
+	number     uint8            // the server's
+	own        int              // the game's, or -1 if it has no such kind
+	definition *binding.Binding // or nil
+	binding    *binding.Binding // from layout to the game's struct, or nil
+	spare      sliceutil.FreeList[*Track]
+}
+
 // store owns a replica's tracks.
 type store struct {
-	catalog   *schema.Catalog
-	entries   []Entry                      // in order of key
-	added     []Entry                      // in order of key, until merge
-	spare     []sliceutil.FreeList[*Track] // by kind
-	lingering int                          // tracks of entities that have left
+	kinds     []kind // by the server's numbers
+	hasRefs   bool   // some kind has a reference
+	bounds    schema.Bounds
+	entries   []Entry // in order of key
+	added     []Entry // in order of key, until merge
+	lingering int     // tracks of entities that have left
+	memory    int64   // about the bytes in all tracks, spare ones too
 }
 
-func newStore(c *schema.Catalog) store {
-	return store{catalog: c, spare: make([]sliceutil.FreeList[*Track], len(c.Kinds))}
-}
-
-// add returns an empty track, which can be found after merge.
-func (s *store) add(key schema.Key, kind uint8) *Track {
-	t, ok := s.spare[kind].Take()
-	if !ok {
-		t = newTrack(s.catalog.Kinds[kind], kind)
+func newStore(m *binding.Match, d *binding.Definitions) store {
+	s := store{bounds: m.Catalog.Bounds()}
+	for i, l := range m.Catalog.Kinds {
+		k := kind{layout: l, number: uint8(i), own: m.Kinds.Own[i]}
+		if k.own >= 0 {
+			k.definition, k.binding = d.Kinds[k.own], m.Kinds.Bindings[k.own]
+		}
+		s.kinds, s.hasRefs = append(s.kinds, k), s.hasRefs || len(l.Refs) > 0
 	}
-	t.key, t.count = key, 0
+	return s
+}
+
+// add returns an empty track for a stream with the given history, which can be
+// found after merge.
+func (s *store) add(key schema.Key, number uint8, history schema.Tick) *Track {
+	k := &s.kinds[number]
+	t, ok := k.spare.Take()
+	if ok && len(t.samples) < samplesFor(history) {
+		s.memory, ok = s.memory-trackBytes(k.layout, len(t.samples)), false
+	}
+	if !ok {
+		t = newTrack(k, samplesFor(history))
+		s.memory += trackBytes(k.layout, len(t.samples))
+	}
+	t.key = key
 	s.added = append(s.added, Entry{key, t})
 	return t
 }
@@ -49,15 +76,21 @@ func (s *store) merge() {
 	s.entries, s.added = sliceutil.Merge(s.entries, s.added, entryKey), s.added[:0]
 }
 
-// sweep lets go of the entities whose departure the server now builds on.
-func (s *store) sweep(base codec.Seq) {
+func (s *store) release(t *Track) {
+	s.memory -= t.clear()
+	t.kind.spare.Put(t)
+}
+
+// sweep lets go of the entities whose departure the server now builds on, and
+// that were last there before the given tick.
+func (s *store) sweep(base codec.Seq, before schema.Tick) {
 	if s.lingering == 0 {
 		return
 	}
 	kept := s.entries[:0]
 	for _, e := range s.entries {
-		if e.Track.spent(base) {
-			s.spare[e.Track.kind].Put(e.Track)
+		if e.Track.spent(base) && e.Track.Newest().Tick < before {
+			s.release(e.Track)
 			s.lingering--
 		} else {
 			kept = append(kept, e)
@@ -68,7 +101,7 @@ func (s *store) sweep(base codec.Seq) {
 
 func (s *store) clear() {
 	for _, e := range s.entries {
-		s.spare[e.Track.kind].Put(e.Track)
+		s.release(e.Track)
 	}
 	s.entries, s.lingering = s.entries[:0], 0
 }

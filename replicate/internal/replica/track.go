@@ -1,26 +1,32 @@
 package replica
 
 import (
+	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
 // Track is one entity on a replica: its recent updates, oldest first, as baselines
-// and for drawing. After a departure it lingers until the server builds on that.
+// and for drawing. After a departure it lingers until the server builds on that,
+// and in format 2 until it is no longer drawn.
 type Track struct {
-	layout  *schema.Layout
+	kind    *kind
 	key     schema.Key
-	kind    uint8
 	visit   uint64    // the last parse that named it
 	changed uint64    // the last parse that made it enter or change
-	entered codec.Seq // the packet that began its present stay; 0 once it has left
-	texts   []string  // the newest state's
+	entered codec.Seq // the packet that began its present stay; 0 once one has ended it
+	// held is what the game has been told. It outlasts entered while a departure
+	// waits to be reported, and is never set for a kind that the game lacks.
+	held   bool
+	pruned bool     // its oldest sample is not the first that it had
+	texts  []string // the newest state's
 
-	// A ring of count samples from first, whose packets and ticks rise. There is at
-	// least one.
-	samples      *[maxSamples]Sample
-	states       []uint32 // a state for each place in the ring
+	// A ring of count samples from first, whose packets rise and whose ticks never
+	// fall. There is at least one.
+	samples      []Sample
+	states       []uint32             // a state for each place in the ring
+	collections  []schema.Collections // likewise; nil for a kind that has none
 	first, count int
 }
 
@@ -28,26 +34,41 @@ type Track struct {
 type Sample struct {
 	Seq    codec.Seq
 	Tick   schema.Tick
-	Shape  schema.Shape // zero for a departure
+	Shape  schema.Shape
 	Timing schema.Timing
+	Behind bool // its collections are of an earlier tick
+	// Gone marks a departure. The rest then describes the entity's last tick, or in
+	// format 1, repeats its last update.
+	Gone bool
 }
 
-// maxSamples bounds a track. After push has pruned it, all but the oldest are
+// samplesFor bounds a track. After push has pruned it, all but the oldest are
 // either after the base or within the history.
-const maxSamples = max(codec.Window, schema.MaxHistory) + 1
+func samplesFor(history schema.Tick) int { return max(codec.Window, int(history)) + 1 }
 
-func newTrack(l *schema.Layout, kind uint8) *Track {
-	return &Track{layout: l, kind: kind, texts: make([]string, len(l.Texts)), samples: new([maxSamples]Sample), states: make([]uint32, maxSamples*l.Width)}
+func trackBytes(l *schema.Layout, samples int) int64 {
+	return int64(samples) * int64(24+4*l.Width+24*min(len(l.Collections), 1))
+}
+
+func newTrack(k *kind, samples int) *Track {
+	t := &Track{kind: k, texts: make([]string, len(k.layout.Texts)), samples: make([]Sample, samples), states: make([]uint32, samples*k.layout.Width)}
+	if len(k.layout.Collections) > 0 {
+		t.collections = make([]schema.Collections, samples)
+	}
+	return t
 }
 
 // Key returns the entity's key.
 func (t *Track) Key() schema.Key { return t.key }
 
-// Layout returns the layout of the entity's kind.
-func (t *Track) Layout() *schema.Layout { return t.layout }
+// Definition returns the game's kind, or nil if it has none of this name.
+func (t *Track) Definition() *binding.Binding { return t.kind.definition }
+
+// Binding returns how that kind's struct meets the track's states.
+func (t *Track) Binding() *binding.Binding { return t.kind.binding }
 
 // Held reports whether the entity is on the replica now.
-func (t *Track) Held() bool { return t.entered != 0 }
+func (t *Track) Held() bool { return t.held }
 
 // Entered returns the packet that began the entity's present stay.
 func (t *Track) Entered() codec.Seq { return t.entered }
@@ -63,17 +84,29 @@ func (t *Track) NewestPose() schema.Pose { return t.pose(t.count - 1) }
 
 func (t *Track) place(i int) int {
 	i += t.first
-	if i >= maxSamples {
-		return i - maxSamples
+	if i >= len(t.samples) {
+		return i - len(t.samples)
 	}
 	return i
 }
 
 func (t *Track) at(i int) *Sample { return &t.samples[t.place(i)] }
 
-func (t *Track) state(i int) []uint32 { return t.states[t.place(i)*t.layout.Width:][:t.layout.Width] }
+func (t *Track) state(i int) []uint32 {
+	width := t.kind.layout.Width
+	return t.states[t.place(i)*width:][:width]
+}
 
-func (t *Track) pose(i int) schema.Pose { return schema.Pose{State: t.state(i), Shape: t.at(i).Shape} }
+func (t *Track) collectionsAt(i int) schema.Collections {
+	if t.collections == nil {
+		return nil
+	}
+	return t.collections[t.place(i)]
+}
+
+func (t *Track) pose(i int) schema.Pose {
+	return schema.Pose{State: t.state(i), Shape: t.at(i).Shape, Collections: t.collectionsAt(i)}
+}
 
 // upTo returns the newest sample, from the one numbered from backwards, that came
 // in the packet seq or an earlier one, or -1.
@@ -86,53 +119,63 @@ func (t *Track) upTo(seq codec.Seq, from int) int {
 
 // heldAt reports whether the entity was held once the packet seq had been applied.
 func (t *Track) heldAt(seq codec.Seq) bool {
-	if t.Held() && t.entered <= seq {
+	if t.entered != 0 && t.entered <= seq {
 		return true
 	}
 	i := t.upTo(seq, t.count-1)
-	return i >= 0 && t.at(i).Shape != 0
+	return i >= 0 && !t.at(i).Gone
 }
 
-// spent reports whether the server knows that the entity has left.
-func (t *Track) spent(base codec.Seq) bool { return !t.Held() && t.Newest().Seq <= base }
+// spent reports whether both the server and the game know that the entity has left.
+func (t *Track) spent(base codec.Seq) bool {
+	return t.entered == 0 && !t.held && t.Newest().Seq <= base
+}
 
 // push adds a sample from the packet at p, and drops those that no packet or
-// picture can need again. A departure has no shape and no state.
-func (t *Track) push(p *conn.Position, sh schema.Shape, m schema.Timing, state []uint32) {
-	for t.count > 1 && t.at(1).Seq <= p.Base && t.at(1).Tick+p.History <= p.Tick {
-		t.first, t.count = t.place(1), t.count-1
+// picture can need again. It returns by how many bytes its collections have grown.
+func (t *Track) push(p *conn.Position, s Sample, state []uint32, cs schema.Collections) (growth int64) {
+	for t.count == len(t.samples) || t.count > 1 && t.at(1).Seq <= p.Base && t.at(1).Tick+p.History <= p.Tick {
+		growth -= t.dropOldest()
 	}
-	*t.at(t.count) = Sample{p.Seq, p.Tick, sh, m}
+	*t.at(t.count) = s
 	copy(t.state(t.count), state)
-	t.count++
-	for i := 0; sh != 0 && i < len(t.texts); i++ {
-		t.texts[i] = schema.Text(state[t.layout.Texts[i].Word:], t.texts[i])
+	if t.collections != nil {
+		t.collections[t.place(t.count)] = cs
+		growth += t.unshared(t.count, t.count-1)
 	}
+	t.count++
+	for i := range t.texts {
+		t.texts[i] = schema.Text(state[t.kind.layout.Texts[i].Word:], t.texts[i])
+	}
+	return growth
 }
 
-// reaches reports whether the samples of the stay that an instant draws go back to it.
-func (t *Track) reaches(at codec.Instant) bool {
-	for i := t.upTo(at.Packet, t.count-1); i >= 0 && t.at(i).Shape != 0; i-- {
-		if float64(t.at(i).Tick) <= at.Tick {
-			return true
+// unshared returns the bytes of one sample's collections that its neighbour, which
+// need not exist, does not also have.
+func (t *Track) unshared(i, neighbour int) (bytes int64) {
+	for n, c := range t.collectionsAt(i) {
+		if neighbour < 0 || neighbour >= t.count || c != t.collectionsAt(neighbour).At(n) {
+			bytes += c.Footprint()
 		}
 	}
-	return false
+	return bytes
 }
 
-// Tween returns what to draw at an instant, or false for nothing.
-func (t *Track) Tween(at codec.Instant) (schema.Tween, bool) {
-	newest := t.upTo(at.Packet, t.count-1)
-	if newest < 0 || t.at(newest).Shape == 0 {
-		return schema.Tween{}, false
+// dropOldest returns how many bytes of collections that frees.
+func (t *Track) dropOldest() (freed int64) {
+	if t.collections != nil {
+		freed = t.unshared(0, 1)
+		t.collections[t.first] = nil
 	}
-	i := newest
-	for i > 0 && float64(t.at(i).Tick) > at.Tick && t.at(i-1).Shape != 0 {
-		i--
+	t.first, t.count, t.pruned = t.place(1), t.count-1, true
+	return freed
+}
+
+// clear is dropOldest for every sample.
+func (t *Track) clear() (freed int64) {
+	for t.collections != nil && t.count > 0 {
+		freed += t.dropOldest()
 	}
-	if i == newest || float64(t.at(i).Tick) > at.Tick {
-		return schema.Tween{From: t.pose(i)}, true
-	}
-	next := t.at(i + 1)
-	return schema.Tween{From: t.pose(i), To: t.pose(i + 1), Progress: next.Timing.Progress(t.at(i).Tick, next.Tick, at.Tick)}, true
+	t.count, t.entered, t.held, t.pruned = 0, 0, false, false
+	return freed
 }

@@ -16,6 +16,10 @@ const (
 	MaxFields     = 256
 	MaxRefs       = 8
 	MaxString     = 1<<15 - 1
+	MaxLength     = 1 << 18 // of a collection
+	MaxDepth      = 4       // of collections within collections
+	// MaxFootprint is the most memory, in bytes, that one value of a layout may need.
+	MaxFootprint = 1 << 24
 )
 
 // NewKey joins the parts of a key.

@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/earshot-go/earshot/field"
@@ -11,28 +12,34 @@ import (
 // Layout is the quantised form of a struct. A state is a slice of Width words,
 // and every field takes one or more lanes of it. A layout never changes once made.
 type Layout struct {
-	Name    string
-	Fields  []Field
-	Lanes   []Lane
-	Public  []Lane // those that every viewer sees
-	Refs    []Lane // the index lane of each reference; its generation follows
-	Texts   []Lane // the lane of each string
-	Width   int
-	Axes    [3]*Field // X, Y and Z, or nil
-	Private Shape     // the access that some field needs
-	Classes []Shape   // every distinct need, the public one first
+	Name     string
+	Fields   []Field
+	Lanes    []Lane
+	Public   []Lane // those that every viewer sees
+	Refs     []Lane // the index lane of each reference; its generation follows
+	Texts    []Lane // the lane of each string
+	Width    int
+	Axes     [3]*Field // X, Y and Z, or nil
+	Private  Shape     // the access that some field needs
+	Classes  []Shape   // every distinct need, the public one first
+	Defaults []uint32  // a state
+
+	Collections []*Field
+	Depth       int   // how deep they lie within each other; 0 without any
+	Footprint   int64 // the most bytes that a state and its collections take
 }
 
 // Lane is one code in a state. A string's lane holds its length, and the words
 // after it hold its bytes, four to a word, padded with zeros.
 type Lane struct {
-	Word   uint32
-	Max    uint32
-	Need   Shape
-	Span   uint16 // words
-	Bits   uint8
-	Smooth bool
-	Class  uint8 // the place of Need in the layout's Classes
+	Word    uint32
+	Max     uint32
+	Need    Shape
+	Span    uint16 // words
+	Bits    uint8
+	Smooth  bool
+	Angular bool  // its codes are shares of a turn
+	Class   uint8 // the place of Need in the layout's Classes
 }
 
 // IsText reports whether the lane is a string's.
@@ -50,9 +57,10 @@ func (n *Lane) Differs(a, b []uint32) bool {
 }
 
 // Distance returns code less from, the short way round the lane's width.
-func (n *Lane) Distance(code, from uint32) int64 { return signExtend(uint64(code-from), n.Bits) }
+func (n *Lane) Distance(code, from uint32) int64 { return SignExtend(uint64(code-from), n.Bits) }
 
-func signExtend(v uint64, bits uint8) int64 {
+// SignExtend reads the low bits of v as two's complement.
+func SignExtend(v uint64, bits uint8) int64 {
 	shift := (64 - bits) & 63
 	return int64(v<<shift) >> shift
 }
@@ -76,6 +84,9 @@ func (l *Layout) addFields() error {
 			return fmt.Errorf("field %q: %w", f.Name, err)
 		}
 		l.add(f)
+	}
+	if l.Footprint > MaxFootprint {
+		return fmt.Errorf("at its largest it takes %d bytes of memory, at most %d", l.Footprint, MaxFootprint)
 	}
 	if l.Axes != [3]*Field{} && (l.Axes[0] == nil || l.Axes[2] == nil) {
 		return errors.New("a position needs the axes X and Z (Y is height, which a 2D game leaves out)")
@@ -103,9 +114,16 @@ func (l *Layout) add(f *Field) {
 	if f.Axis != 0 {
 		l.Axes[f.Axis-X] = f
 	}
-	f.Word = l.Width
+	f.Need &= Access
 	l.Private |= f.Need
-	code := Lane{Max: f.Max, Need: f.Need, Span: 1, Bits: uint8(f.Bits), Smooth: f.Smooth()}
+	if f.Type.IsCollection() {
+		l.addCollection(f)
+		return
+	}
+	f.Word = l.Width
+	l.Defaults = f.appendDefault(l.Defaults)
+	l.Footprint += 4 * int64(f.Span())
+	code := Lane{Max: f.Max, Need: f.Need, Span: 1, Bits: uint8(f.Bits), Smooth: f.Smooth(), Angular: f.Type == Angle || f.Type == Rotation}
 	switch f.Type {
 	case Rotation:
 		l.addLane(Lane{Max: 3, Need: f.Need, Span: 1, Bits: 2})
@@ -113,22 +131,41 @@ func (l *Layout) add(f *Field) {
 		l.addLane(code)
 		l.addLane(code)
 	case String:
-		code.Span += uint16((f.Max + 3) / 4)
+		code.Span = uint16(f.Span())
 		l.Texts = append(l.Texts, l.addLane(code))
 	case Ref:
 		f.Need |= FirstRef << len(l.Refs)
 		l.Refs = append(l.Refs, l.addLane(Lane{Max: MaxIndex, Need: f.Need, Span: 1, Bits: IndexBits}))
 		l.addLane(Lane{Max: MaxGeneration, Need: f.Need, Span: 1, Bits: GenerationBits})
+	case Int64, Uint64, Float64: // the low half first
+		l.addLane(Lane{Max: math.MaxUint32, Need: f.Need, Span: 1, Bits: 32})
+		l.addLane(Lane{Max: math.MaxUint32, Need: f.Need, Span: 1, Bits: 32})
 	default:
 		l.addLane(code)
 	}
 }
 
-func (l *Layout) addLane(n Lane) Lane {
-	if !slices.Contains(l.Classes, n.Need) {
-		l.Classes = append(l.Classes, n.Need)
+func (l *Layout) addCollection(f *Field) {
+	f.Word = len(l.Collections)
+	l.Collections = append(l.Collections, f)
+	l.class(f.Need)
+	each, depth := int64(1), 1
+	if f.Elem != nil {
+		each, depth = max(f.Elem.Footprint, 1), f.Elem.Depth+1
 	}
-	n.Word, n.Class = uint32(l.Width), uint8(slices.Index(l.Classes, n.Need))
+	l.Footprint, l.Depth = l.Footprint+collectionBytes+int64(f.Max)*each, max(l.Depth, depth)
+}
+
+// class returns the place of a need in Classes, which it adds to.
+func (l *Layout) class(need Shape) uint8 {
+	if !slices.Contains(l.Classes, need) {
+		l.Classes = append(l.Classes, need)
+	}
+	return uint8(slices.Index(l.Classes, need))
+}
+
+func (l *Layout) addLane(n Lane) Lane {
+	n.Word, n.Class = uint32(l.Width), l.class(n.Need)
 	l.Lanes = append(l.Lanes, n)
 	if n.Need == 0 {
 		l.Public = append(l.Public, n)
@@ -162,10 +199,24 @@ func (l *Layout) SetTarget(state []uint32, i int, key Key) {
 	state[word], state[word+1] = key.Index(), uint32(key.Generation())
 }
 
-// Close reports whether two states' smooth lanes are within a step of each other.
-func (l *Layout) Close(a, b []uint32) bool {
-	return !slices.ContainsFunc(l.Lanes, func(n Lane) bool {
-		d := n.Distance(a[n.Word], b[n.Word])
-		return n.Smooth && (d < -1 || d > 1)
-	})
+// Spilled returns the layout with every string of more than a few bytes kept as a
+// collection, so that it takes only the room of its present length.
+func (l *Layout) Spilled() *Layout {
+	const short = 32
+	fields := slices.Clone(l.Fields)
+	for i := range fields {
+		if f := &fields[i]; f.Type == String && f.Max > short {
+			*f = Field{Name: f.Name, Type: LongString, Need: f.Need, Max: f.Max}
+		}
+	}
+	spilled, err := NewLayout(l.Name, fields)
+	if err != nil {
+		return l // it was on the edge of MaxFootprint
+	}
+	return spilled
+}
+
+// ShowsCollections reports whether sh shows any of the layout's collections.
+func (l *Layout) ShowsCollections(sh Shape) bool {
+	return slices.ContainsFunc(l.Collections, func(f *Field) bool { return sh.Has(f.Need) })
 }

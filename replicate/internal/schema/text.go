@@ -4,7 +4,8 @@ import "strings"
 
 // A string lies in a state as its length, then its bytes, four to a word.
 
-func packText(words []uint32, s string) {
+// PackText puts a string, which fits, in words.
+func PackText(words []uint32, s string) {
 	clear(words)
 	words[0] = uint32(len(s))
 	for i := range len(s) {

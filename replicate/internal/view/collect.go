@@ -1,6 +1,8 @@
 package view
 
 import (
+	"github.com/earshot-go/earshot/replicate/internal/batch"
+	"github.com/earshot-go/earshot/replicate/internal/holdings"
 	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
@@ -15,7 +17,7 @@ type collector struct {
 	encoder
 	ledger   *ledger
 	interest *interest.Interest
-	batch    *Batch
+	batch    *batch.Batch
 	loss     float64
 	steady   steadyBaselines
 	departed int  // entries out of view
@@ -27,17 +29,22 @@ type collector struct {
 // that cannot be ranked. While the stream carries no news, updates have no bodies.
 func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 	w, st, entries := v.shared.world, v.ledger.stream, v.ledger.entries
-	c := collector{encoder: encoder{v.shared, w, st, s}, ledger: &v.ledger, interest: &v.Interest, batch: &s.Batch, loss: loss, full: v.full}
+	c := collector{encoder: encoder{v.shared, w, st, s, v.history, v.second}, ledger: &v.ledger, interest: &v.Interest, batch: &s.Batch, loss: loss, full: v.full}
 	if runs && st.CarriesNews() && v.shared.fastPaths {
-		c.steady = v.shared.steadyBaselines(st)
+		c.steady = c.steadyBaselines()
 	}
-	s.Batch.begin()
+	s.Batch.Begin(v.second != nil)
+	s.spent, s.stuck, s.runs = s.spent[:0], false, false
+	if v.second != nil && !v.second.session.Ready() {
+		v.counts.InView = len(entries)
+		return
+	}
 	s.prefetched = v.ledger.prefetchRecords(w.Entities(), &s.slow)
 	var rank uint32 // how many of the entries so far were held at the base
 	for i := 0; i < len(entries); {
 		n, passed := &entries[i], 0
-		u := update{entry: uint32(i), id: rank, count: 1, kind: n.kind}
-		if n.path == pathSteady && c.steady.ages != 0 {
+		u := batch.Update{Entry: uint32(i), ID: rank, Count: 1, Kind: n.kind}
+		if n.path == pathSteady && c.steady.packer.Ages != 0 {
 			passed = c.encodeRun(entries[i:], &c.steady, u)
 		} else if n.path == pathIdle {
 			passed = skipIdle(entries[i:], w.Entities(), w.Tick()-schema.Tick(v.elapsed))
@@ -48,23 +55,34 @@ func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 		}
 		i, rank = i+1, rank+c.classify(n, &u)
 	}
-	s.Batch.end()
-	s.Batch.runs, s.Batch.loss = c.steady.ages != 0, loss
+	s.Batch.End()
+	s.runs, s.loss = c.steady.packer.Ages != 0, loss
+	if v.second != nil && v.second.joining != afterFirstView {
+		v.followFirstView()
+	}
 	v.counts.InView = len(entries) - c.departed
 }
 
-// holding is the tick of the state that a client has of an entity, or 0 for none.
-type holding struct {
+// holding returns what is known of an entry's collections, or nil.
+func (c *collector) holding(n *entry) *holdings.Holding {
+	if c.second == nil {
+		return nil
+	}
+	return c.second.holding(n.record)
+}
+
+// knowledge is the tick of the state that a client has of an entity, or 0 for none.
+type knowledge struct {
 	surely    schema.Tick // by the packets known to have arrived
 	hopefully schema.Tick // if all those in flight arrive too
 }
 
 // classify takes an entry along the full path. It returns 1 if the entity was
 // held at the base, and otherwise 0.
-func (c *collector) classify(n *entry, u *update) uint32 {
+func (c *collector) classify(n *entry, u *batch.Update) uint32 {
 	st, r := c.stream, c.ledger.open(n)
 	r.retire(st)
-	has := holding{r.heldAfter(st, st.Arrived()), r.heldAfter(st, st.Arrived()|st.Flying())}
+	has := knowledge{r.heldAfter(st, st.Arrived()), r.heldAfter(st, st.Arrived()|st.Flying())}
 	if n.shape == 0 {
 		c.collectDeparture(n, r, has, u)
 	} else {
@@ -74,29 +92,33 @@ func (c *collector) classify(n *entry, u *update) uint32 {
 }
 
 // collectDeparture handles an entity that is out of view.
-func (c *collector) collectDeparture(n *entry, r *record, has holding, u *update) {
+func (c *collector) collectDeparture(n *entry, r *record, has knowledge, u *batch.Update) {
 	c.departed++
+	if h := c.holding(n); h != nil {
+		c.second.client.Settle(h, c.world.Table(n.kind).Layout)
+		c.second.client.Abandon(h)
+	}
 	flying := r.sent & c.stream.Flying()
 	if has.surely == 0 && flying == 0 {
-		c.batch.spent = append(c.batch.spent, u.entry)
+		c.scratch.spent = append(c.scratch.spent, u.Entry)
 		return
 	}
-	c.batch.stuck = c.batch.stuck || r.tries == maxTries && has.surely != 0
+	c.scratch.stuck = c.scratch.stuck || r.tries == maxTries && has.surely != 0
 	if r.asked&askRetain != 0 {
 		return
 	}
-	wanted := has.hopefully != 0
+	wanted := has.hopefully != 0 || r.asked&askCopy != 0
 	if mayHold := has.surely != 0 || flying&^r.gone != 0; !wanted && mayHold {
-		u.copies, wanted = r.copies(c.stream, r.since, c.loss)
+		u.Copies, wanted = r.copies(c.stream, r.since, c.loss)
 	}
 	if wanted {
-		c.encodeDeparture(n, r, u)
-		c.batch.updates = append(c.batch.updates, *u)
+		c.encodeDeparture(n, r, has.surely, u)
+		c.batch.Updates = append(c.batch.Updates, *u)
 	}
 }
 
 // collectState handles an entity that is in view.
-func (c *collector) collectState(n *entry, r *record, has holding, u *update) {
+func (c *collector) collectState(n *entry, r *record, has knowledge, u *batch.Update) {
 	e := c.world.Entity(n.index)
 	changed := e.Changed()
 	if e.HasPrivate() || n.shape > schema.Sighting {
@@ -106,16 +128,26 @@ func (c *collector) collectState(n *entry, r *record, has holding, u *update) {
 	followed := n.shape.Has(schema.Followed)
 	if followed {
 		// Every packet that says which input was last run must leave this state exact.
-		has.hopefully, c.batch.synced = has.surely, has.surely >= changed
+		has.hopefully, c.batch.Synced = has.surely, has.surely >= changed
 	}
 
 	wanted := has.hopefully < changed || r.asked&askCopy != 0
 	if !wanted && has.surely < changed {
-		u.copies, wanted = r.copies(c.stream, changed, c.loss)
+		u.Copies, wanted = r.copies(c.stream, changed, c.loss)
+	}
+	behind := false
+	if t := c.world.Table(n.kind); len(t.Collections) > 0 {
+		behind = c.second.behind(n, t.Layout)
+		if (wanted || behind) && c.stream.CarriesNews() {
+			progress := c.planCollections(n, e, n.shape, false)
+			if behind && progress {
+				wanted, u.Copies = true, 0
+			}
+		}
 	}
 	if !wanted {
 		r.wait = 0
-		if r.sent == 0 && n.plain(e) && c.shared.fastPaths {
+		if r.sent == 0 && !behind && n.plain(e) && c.shared.fastPaths {
 			n.path = pathIdle
 		}
 		return
@@ -131,17 +163,17 @@ func (c *collector) collectState(n *entry, r *record, has holding, u *update) {
 		}
 	}
 	if followed {
-		c.batch.followed = len(c.batch.updates)
+		c.batch.Followed = len(c.batch.Updates)
 	}
-	if c.steady.ages != 0 && u.form == formPacked && n.plain(e) {
+	if c.steady.packer.Ages != 0 && u.Form == batch.Packed && n.plain(e) {
 		n.trySteady(r, c.stream)
 	}
-	c.batch.updates = append(c.batch.updates, *u)
+	c.batch.Updates = append(c.batch.Updates, *u)
 }
 
 // encodeState encodes an entity as a difference if it can, and otherwise whole. It
 // reports false for one that must wait for its parent.
-func (c *collector) encodeState(n *entry, r *record, held schema.Tick, u *update) bool {
+func (c *collector) encodeState(n *entry, r *record, held schema.Tick, u *batch.Update) bool {
 	if held >= r.since {
 		encoded := c.encodeDifference(n, r, held, u)
 		if encoded {
@@ -159,14 +191,19 @@ func (c *collector) encodeState(n *entry, r *record, held schema.Tick, u *update
 // the viewer may see. It returns when one of those fields last changed.
 func (c *collector) reshape(n *entry, r *record, e *world.Entity) schema.Tick {
 	t := c.world.Table(n.kind)
-	sh := n.shape&schema.Sighting | c.interest.Access(n.index, t.Layout)
+	sh := c.withRefs(n.shape&schema.Sighting|c.interest.Access(n.index, t.Layout), t, e)
+	if sh != n.shape {
+		n.shape, r.since = sh, c.world.Tick()
+	}
+	return t.PrivateChange(e, sh)
+}
+
+// withRefs adds to a shape the references that it shows and whose targets are in view.
+func (c *collector) withRefs(sh schema.Shape, t *world.Table, e *world.Entity) schema.Shape {
 	for i, ref := range t.Refs {
 		if bit := schema.FirstRef << i; (sh | bit).Has(ref.Need) && c.ledger.ShapeOf(t.Target(t.Current(e), i)) != 0 {
 			sh |= bit
 		}
 	}
-	if sh != n.shape {
-		n.shape, r.since = sh, c.world.Tick()
-	}
-	return t.PrivateChange(e, sh)
+	return sh
 }

@@ -18,13 +18,13 @@ type Choice struct {
 // Choices lists a batch that has been sent, before Finish.
 func (v *View) Choices(s *Scratch) (choices []Choice) {
 	st := v.ledger.stream
-	for _, u := range s.Batch.updates {
-		for _, n := range v.ledger.entries[u.entry:][:u.count] {
+	for _, u := range s.Batch.Updates {
+		for _, n := range v.ledger.entries[u.Entry:][:u.Count] {
 			_, r, _ := v.ledger.lookUp(n.key())
 			previous := st.ByAge(r.sent).NewestFrom(1)
 			lost := previous < conn.NoAge && !st.ByAge(st.Arrived()|st.Flying()).Has(previous)
-			form := [...]string{"difference", "difference", "difference", "whole", "leaves"}[u.form]
-			choices = append(choices, Choice{n.key(), form, int(u.copies), lost})
+			form := [...]string{"difference", "difference", "difference", "difference", "whole", "leaves"}[u.Form]
+			choices = append(choices, Choice{n.key(), form, int(u.Copies), lost})
 		}
 	}
 	return choices
@@ -37,24 +37,11 @@ func (v *View) FastPaths() (idle, cached int) {
 			idle++
 		}
 	}
-	return idle, len(v.shared.cache.popular)
+	return idle, v.shared.cache.Len()
 }
 
 // Mentioned reports whether the last packet named an entity in any way.
 func (v *View) Mentioned(key schema.Key) bool {
 	_, r, _ := v.ledger.lookUp(key)
 	return r.sent.Has(v.ledger.stream.Last())
-}
-
-// FastUpdates counts the batch's entities that are in runs, and those packed singly.
-func (b *Batch) FastUpdates() (steady, packed int) {
-	for _, u := range b.updates {
-		switch u.form {
-		case formRun:
-			steady += int(u.count)
-		case formPacked:
-			packed++
-		}
-	}
-	return steady, packed
 }

@@ -4,8 +4,10 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/deltacache"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -68,19 +70,27 @@ func skipIdle(entries []entry, entities []world.Entity, tick schema.Tick) int {
 
 // steadyBaselines describes the baselines of an entity that has been in every packet.
 type steadyBaselines struct {
-	ages   ages // zero if the steady path is closed for this packet
-	slope  codec.Slope
-	cached []codec.Packed // by index, or nil
-	older  uint16         // the low bits of the older one's packet
+	packer deltacache.Packer // its ages are zero if the steady path is closed for this packet
+	oldest uint16            // the low bits of the oldest one's packet
 }
 
-func (s *Shared) steadyBaselines(st *conn.Stream) steadyBaselines {
-	now, age := s.world.Tick(), olderAge(st.ByAge(st.Arrived()))
-	if age >= conn.NoAge-1 || now-st.TickAt(age) >= s.history {
+func (e *encoder) steadyBaselines() steadyBaselines {
+	st, now := e.stream, e.world.Tick()
+	arrived, newest := st.ByAge(st.Arrived()), st.TickOf(st.Base())
+	var ages deltacache.Ages
+	var age conn.Age
+	if e.second != nil {
+		var found baselines
+		if found, age = findBaselines(st, arrived, newest, now, e.history); found.b != 0 {
+			ages = deltacache.Format2(found.ages(now))
+		}
+	} else if age = olderAge(arrived); age < conn.NoAge-1 && now-st.TickAt(age) < e.history {
+		ages = deltacache.Format1(now-newest, now-st.TickAt(age))
+	}
+	if ages == 0 {
 		return steadyBaselines{}
 	}
-	a := newAges(now-st.TickOf(st.Base()), now-st.TickAt(age))
-	return steadyBaselines{a, a.slope(), s.cache.column(a), uint16(st.SeqAt(age))}
+	return steadyBaselines{*e.scratch.packers.For(&e.shared.cache, ages), uint16(st.SeqAt(age))}
 }
 
 // gather finds the first entries that are steady and of one kind, and puts their
@@ -89,7 +99,7 @@ func (s *Shared) steadyBaselines(st *conn.Stream) steadyBaselines {
 // so its length fits 16 bits.
 func (b *steadyBaselines) gather(run *[maxRun]codec.Packed, entries []entry, kind uint8) int {
 	entries = entries[:min(len(entries), maxRun)]
-	cached, older := b.cached, b.older
+	cached, older := b.packer.Column(), b.oldest
 	for i := range entries {
 		n := &entries[i]
 		if n.path != pathSteady || n.kind != kind || int16(older-n.start) < 0 {
@@ -106,22 +116,22 @@ func (b *steadyBaselines) gather(run *[maxRun]codec.Packed, entries []entry, kin
 
 // encodeRun makes one update of as many of the first entries as stay steady, and
 // returns how many those are.
-func (e *encoder) encodeRun(entries []entry, b *steadyBaselines, u update) int {
+func (e *encoder) encodeRun(entries []entry, b *steadyBaselines, u batch.Update) int {
 	s := e.scratch
-	run := s.run[:b.gather(&s.run, entries, u.kind)]
-	for i := 0; b.cached == nil && i < len(run); i++ {
-		run[i] = packSteady(e.world, e.world.Entity(uint32(run[i])), b.ages, b.slope)
+	run := s.run[:b.gather(&s.run, entries, u.Kind)]
+	for i := 0; b.packer.Column() == nil && i < len(run); i++ {
+		run[i] = e.shared.cache.Get(&b.packer, uint32(run[i]))
 		if run[i] == 0 {
 			break
 		}
 	}
-	from := s.Batch.arena.Len()
-	count := codec.WriteRun(&s.Batch.arena, run)
+	from := s.Batch.Arena.Len()
+	count := codec.WriteRun(&s.Batch.Arena, run)
 	if count > 0 {
-		u.count = uint8(count)
-		s.Batch.endBody(&u, from+codec.NoGapBits, formRun) // the first gap is written with the update
-		s.Batch.updates = append(s.Batch.updates, u)
-		s.usage.add(b.ages, count)
+		u.Count = uint8(count)
+		s.Batch.EndBody(&u, from+codec.NoGapBits, batch.Run) // the first gap is written with the update
+		s.Batch.Updates = append(s.Batch.Updates, u)
+		s.usage.Add(b.packer.Ages, count)
 	}
 	return count
 }

@@ -50,9 +50,14 @@ func (l *ledger) lookUp(key schema.Key) (sh schema.Shape, r record, ok bool) {
 		return 0, r, false
 	}
 	n := &l.entries[i]
-	r = l.records[n.record]
+	return n.shape, l.recordOf(n), true
+}
+
+// recordOf returns a copy of an entry's record, up to date.
+func (l *ledger) recordOf(n *entry) record {
+	r := l.records[n.record]
 	n.catchUp(&r, l.stream)
-	return n.shape, r, true
+	return r
 }
 
 // ShapeOf returns zero for an entity out of view.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
-	"github.com/earshot-go/earshot/priority"
+	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/subscription"
@@ -27,58 +27,37 @@ type Waiting struct {
 	Rate     float32 // the default
 }
 
-// ranking is the workspace of Rank and Keep. Its lists go by the batch's updates.
-type ranking struct {
-	ranker    priority.Ranker
-	distances []float32
-	scores    []float32 // zero for those that are not to be chosen by score
-	costs     []uint32
-	chosen    []uint32 // places of updates, in order
-}
-
-// Candidate is an update that may be given first claim on a packet. The zero
-// Candidate is none.
-type Candidate struct {
-	Size   codec.Bits // with its id; above zero
-	Waited int        // ticks
-	place  int
-}
-
-// Exists reports whether there is such an update.
-func (c Candidate) Exists() bool { return c.Size > 0 }
-
 // Rank scores a batch collected without runs. It returns the followed entity's
 // update, and of the others, that with the highest product of rate and wait.
-func (v *View) Rank(s *Scratch) (followed, best Candidate) {
+func (v *View) Rank(s *Scratch) (followed, best batch.Candidate) {
 	b, k := &s.Batch, &s.ranking
-	v.score(b.updates, k)
-	v.requests.rescore(b.updates, k.scores)
-	if b.followed != none {
-		k.scores[b.followed] = 0
-		followed = v.candidate(b, b.followed)
+	v.score(s)
+	v.requests.rescore(b.Updates, k.Scores)
+	if b.Followed != batch.None {
+		k.Scores[b.Followed] = 0
+		followed = v.candidate(b, b.Followed)
 	}
-	k.chosen = k.ranker.AppendTop(k.chosen[:0], k.scores, 1)
-	if len(k.chosen) > 0 {
-		best = v.candidate(b, int(k.chosen[0]))
+	if place := k.Best(); place != batch.None {
+		best = v.candidate(b, place)
 	}
 	return followed, best
 }
 
-func (v *View) candidate(b *Batch, place int) Candidate {
-	u := &b.updates[place]
-	return Candidate{u.alone(), int(v.ledger.recordAt(u.entry).wait), place}
+func (v *View) candidate(b *batch.Batch, place int) batch.Candidate {
+	return b.Candidate(place, int(v.ledger.recordAt(b.Updates[place].Entry).wait))
 }
 
 // score gives each update its rate times its wait. It works in separate passes so
 // that the processor can overlap the square roots and divisions.
-func (v *View) score(updates []update, k *ranking) {
+func (v *View) score(s *Scratch) {
+	updates, k := s.Batch.Updates, &s.ranking
 	w, in, entries := v.shared.world, &v.Interest, v.ledger.entries
-	k.scores, k.distances = sliceutil.Resized(k.scores, len(updates)), sliceutil.Resized(k.distances, len(updates))
-	scores, distances, radius := k.scores, k.distances, in.Radius()
+	k.Scores, s.distances = sliceutil.Resized(k.Scores, len(updates)), sliceutil.Resized(s.distances, len(updates))
+	scores, distances, radius := k.Scores, s.distances, in.Radius()
 	eye, hasEye := in.Eye()
 	for i := range updates {
 		distances[i] = 0
-		if at, placed := w.Position(w.Root(entries[updates[i].entry].index)); placed && hasEye {
+		if at, placed := w.Position(w.Root(entries[updates[i].Entry].index)); placed && hasEye {
 			distances[i] = w.DistanceSquared(eye, at)
 		}
 	}
@@ -92,14 +71,14 @@ func (v *View) score(updates []update, k *ranking) {
 	}
 	for i := range updates {
 		u, rate := &updates[i], scores[i]
-		n := &entries[u.entry]
+		n := &entries[u.Entry]
 		resting := w.Resting(n.index)
 		if resting {
 			rate *= restingShare
 		}
 		switch {
-		case u.copies > 0:
-			scores[i] = minRate / float32(u.copies+1) // below all real news
+		case u.Copies > 0:
+			scores[i] = minRate / float32(u.Copies+1) // below all real news
 			continue
 		case n.shape == 0:
 			rate = departureRate
@@ -116,4 +95,29 @@ func (v *View) ask(w Waiting) float32 {
 		return min(max(rate, minRate), maxRate)
 	}
 	return w.Rate
+}
+
+// Keep cuts a ranked batch down to those of the given candidates that exist, and
+// the best of the other updates that fit beside them in room. The rest must wait.
+func (v *View) Keep(s *Scratch, room codec.Bits, sure [2]batch.Candidate) {
+	s.Batch.Keep(&s.ranking, room, sure, v.postpone)
+}
+
+// Postpone records that none of the batch is sent this tick.
+func (v *View) Postpone(s *Scratch) {
+	if s.runs {
+		v.Collect(s, s.loss, false)
+	}
+	v.postpone(s.Batch.Updates)
+	s.Batch.Updates = s.Batch.Updates[:0]
+}
+
+func (v *View) postpone(updates []batch.Update) {
+	for i := range updates {
+		if u := &updates[i]; u.Copies == 0 {
+			r := v.ledger.recordAt(u.Entry)
+			r.wait = min(r.wait+v.elapsed, maxWait)
+			v.counts.Postponed(u, r.wait)
+		}
+	}
 }

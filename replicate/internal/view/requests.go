@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
@@ -30,8 +31,17 @@ type requests struct {
 	list    []requested // in the order of asking
 	leading bool        // awaited entities lead this packet
 	led     int         // and led so many before it
-	written bool        // the ledger has this packet's mentions
+	phase   phase
 }
+
+// phase is how far the work on a packet has got.
+type phase uint8
+
+const (
+	asking  phase = iota
+	written       // the ledger has its mentions
+	finished
+)
 
 type requested struct {
 	entry, record uint32
@@ -42,7 +52,7 @@ func (q *requests) clear(l *ledger) {
 	for _, r := range q.list {
 		l.records[r.record].asked = 0
 	}
-	q.list, q.leading, q.written = q.list[:0], false, false
+	q.list, q.leading, q.phase = q.list[:0], false, asking
 }
 
 func (q *requests) add(l *ledger, place int, what request) {
@@ -56,9 +66,9 @@ func (q *requests) add(l *ledger, place int, what request) {
 
 // rescore puts awaited entities first, in the order of asking, and leaves out the
 // departures of retained ones.
-func (q *requests) rescore(updates []update, scores []float32) {
+func (q *requests) rescore(updates []batch.Update, scores []float32) {
 	for n, r := range q.list {
-		switch i, found := sliceutil.Search(updates, r.entry, func(u *update) uint32 { return u.entry }); {
+		switch i, found := sliceutil.Search(updates, r.entry, func(u *batch.Update) uint32 { return u.Entry }); {
 		case !found:
 		case !r.first:
 			scores[i] = 0
@@ -69,7 +79,6 @@ func (q *requests) rescore(updates []update, scores []float32) {
 }
 
 func (q *requests) sent() {
-	q.written = true
 	if q.leading {
 		q.led++
 	} else {
@@ -113,8 +122,8 @@ func (v *View) RefStatus(key schema.Key, after schema.Tick) conn.RefStatus {
 	}
 	w, st := v.shared.world, v.ledger.stream
 	sh, r, _ := v.ledger.lookUp(key)
-	arriving := v.requests.written && r.sent.Has(st.Next())
-	if v.requests.written {
+	arriving := v.requests.phase == written && r.sent.Has(st.Next())
+	if v.requests.phase == written {
 		r.sent &^= conn.Only(st.Next()) // whose place in st.Arrived is still an older packet's
 	}
 	inView, justDestroyed := sh != 0, sh == 0 && r.destroyed && after <= r.since

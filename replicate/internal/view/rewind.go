@@ -20,11 +20,11 @@ func (v *View) Rewind(key schema.Key, at codec.Instant, reach float64) (schema.T
 	tick := clampTick(at.Tick, oldest, float64(w.Tick()))
 	newest, trusted := claimedPacket(st, at.Packet, oldest)
 	updates := receivedBy(&r, st).around(newest, tick)
-	if updates.before == 0 && updates.after == 0 {
+	if updates.before == 0 && (updates.after == 0 || v.second != nil) {
 		return schema.Tween{}, false
 	}
 	e := w.Entity(key.Index())
-	past := entityHistory{w.Table(e.Kind()), e, w.Tick(), r.since}
+	past := entityHistory{w.Table(e.Kind()), e, w.Tick(), v.history, r.since}
 	if trusted {
 		if tween, ok := past.between(updates, tick); ok {
 			return tween, true
@@ -98,10 +98,10 @@ func (h received) around(newest conn.Age, at float64) (b bracket) {
 
 // entityHistory is the world's memory of one entity.
 type entityHistory struct {
-	table  *world.Table
-	entity *world.Entity
-	now    schema.Tick
-	since  schema.Tick // from which the viewer has seen it as it does now
+	table      *world.Table
+	entity     *world.Entity
+	now, reach schema.Tick
+	since      schema.Tick // from which the viewer has seen it as it does now
 }
 
 // ticksAround returns the bracket of a client that was sent every tick.
@@ -115,10 +115,10 @@ func (h entityHistory) between(b bracket, at float64) (schema.Tween, bool) {
 	if b.before == 0 {
 		b = bracket{before: b.after}
 	}
-	from, ok := h.table.StateAt(h.entity, 0, b.before, h.now)
+	from, ok := h.table.StateAt(h.entity, 0, b.before, h.now, h.reach)
 	tween := schema.Tween{From: schema.Pose{State: from, Shape: schema.AllFields}}
 	if ok && b.after > b.before && at > float64(b.before) {
-		tween.To = schema.Pose{State: h.table.Recent(h.entity, b.after), Shape: schema.AllFields}
+		tween.To = schema.Pose{State: h.table.Ago(h.entity, h.now-b.after), Shape: schema.AllFields}
 		tween.Progress = h.table.Timing(h.entity, b.baseline, h.since, b.after).Progress(b.before, b.after, at)
 	}
 	return tween, ok

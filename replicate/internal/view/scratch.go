@@ -5,21 +5,31 @@ import (
 	"sync/atomic"
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/deltacache"
 	"github.com/earshot-go/earshot/replicate/internal/interest"
+	"github.com/earshot-go/earshot/wire"
 )
 
 // Scratch is the workspace for building one packet. There is one for each
 // goroutine at work, so it may hold things sized by the world.
 type Scratch struct {
-	Batch Batch
+	Batch batch.Batch
 
-	marks   interest.Marks
-	added   []entry
-	run     [maxRun]codec.Packed
-	usage   usage
-	ranking ranking
-	crowd   interest.CrowdScratch
+	marks     interest.Marks
+	added     []entry
+	run       [maxRun]codec.Packed
+	usage     deltacache.Usage
+	packers   deltacache.Packers
+	side      wire.Writer // the collections of the update being encoded
+	ranking   batch.Ranking
+	distances []float32 // by update
+	runs      bool      // the batch was collected on the steady path, where no entry waits
+	loss      float64   // that it was collected for
+	stuck     bool      // a departure in it has been tried maxTries times
+	spent     []uint32  // places of the entries that the client can no longer hold
+	crowd     interest.CrowdScratch
 
 	slow       []uint32
 	prefetched uint64 // keeps the reads that prefetch from being dropped
@@ -28,7 +38,7 @@ type Scratch struct {
 type scratchPool struct {
 	mu    sync.Mutex
 	free  sliceutil.FreeList[*Scratch]
-	usage usage // what released scratches have asked of the delta cache
+	usage deltacache.Usage // what released scratches have asked of the delta cache
 	taken atomic.Int32
 }
 
@@ -49,7 +59,7 @@ func (s *Shared) Release(scratch *Scratch) {
 	p := &s.scratches
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.usage.take(&scratch.usage)
+	p.usage.Take(&scratch.usage)
 	p.free.Put(scratch)
 	p.taken.Add(-1)
 }

@@ -14,8 +14,10 @@
 package view
 
 import (
+	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/deltacache"
 	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
@@ -23,19 +25,20 @@ import (
 
 // Shared is what all of a server's views read. It changes only in Refresh.
 type Shared struct {
-	world     *world.World
-	catalog   *schema.Catalog
-	history   schema.Tick
-	maxBody   []codec.Bits // by kind
-	cache     deltaCache
-	crowd     interest.Snapshot
-	scratches scratchPool
-	fastPaths bool
+	world       *world.World
+	catalog     *schema.Catalog
+	history     schema.Tick
+	maxBody     []codec.Bits // by kind
+	longHistory schema.Tick  // in format 2
+	cache       deltacache.Cache
+	crowd       interest.Snapshot
+	scratches   scratchPool
+	fastPaths   bool
 }
 
 // NewShared returns the common part of the views of a world.
-func NewShared(w *world.World, c *schema.Catalog, history schema.Tick, crowd interest.CrowdConfig) *Shared {
-	s := &Shared{world: w, catalog: c, history: history, crowd: interest.NewSnapshot(crowd, c.Bounds()), fastPaths: true}
+func NewShared(w *world.World, c *schema.Catalog, history, longHistory schema.Tick, crowd interest.CrowdConfig) *Shared {
+	s := &Shared{world: w, catalog: c, history: history, longHistory: longHistory, cache: deltacache.New(w, c), crowd: interest.NewSnapshot(crowd, c.Bounds()), fastPaths: true}
 	for _, l := range c.Kinds {
 		s.maxBody = append(s.maxBody, codec.MaxBodyBits(c, l))
 	}
@@ -44,7 +47,7 @@ func NewShared(w *world.World, c *schema.Catalog, history schema.Tick, crowd int
 
 // Refresh must follow each commit of the world.
 func (s *Shared) Refresh() {
-	s.cache.fill(s.world, &s.scratches.usage)
+	s.cache.Fill(&s.scratches.usage)
 	s.crowd.Refresh(s.world)
 }
 
@@ -70,8 +73,10 @@ type View struct {
 	ledger   ledger
 	priority func(Waiting) float32
 	requests requests
-	full     bool // the client may be at its limit: the last batch was stuck
-	counts   Counts
+	history  schema.Tick // how far back baselines reach
+	second   *second     // nil in format 1
+	full     bool        // the client may be at its limit: the last batch was stuck
+	counts   batch.Counts
 	updated  schema.Tick // the tick of the last Update, or 0
 	elapsed  uint32      // ticks between that one and the one before, from 1 to maxWait
 }
@@ -82,9 +87,10 @@ func (s *Shared) New(cfg Config) View {
 		Interest: interest.New(s.world, cfg.ID, cfg.Margin, cfg.Veto),
 		Crowd:    s.crowd.NewCrowd(),
 		shared:   s,
+		history:  s.history,
 		ledger:   ledger{stream: cfg.Stream},
 		priority: cfg.Priority,
-		counts:   Counts{Kinds: make([]KindCounts, len(s.catalog.Kinds))},
+		counts:   batch.Counts{Kinds: make([]batch.KindCounts, len(s.catalog.Kinds))},
 	}
 }
 
@@ -94,7 +100,13 @@ func (v *View) Reset() {
 	v.full = false
 	v.ledger.reset()
 	v.Crowd.Reset()
+	if v.second != nil {
+		v.second.reset()
+	}
 }
+
+// History returns how many ticks back its baselines reach.
+func (v *View) History() schema.Tick { return v.history }
 
 // Close undoes what the view has asked of the world.
 func (v *View) Close() {
@@ -112,7 +124,7 @@ func (v *View) Update(s *Scratch) {
 		v.elapsed = uint32(min(w.Tick()-v.updated, maxWait))
 	}
 	v.updated = w.Tick()
-	v.counts.beginTick()
+	v.counts.BeginTick()
 	v.requests.clear(&v.ledger)
 	s.added = v.ledger.match(w, &s.marks, s.added)
 }
@@ -124,16 +136,18 @@ func (v *View) UpdateCrowd(s *Scratch, room codec.Bits) { v.Crowd.Update(&v.Inte
 func (v *View) Sent(s *Scratch) {
 	packet := conn.Only(v.ledger.stream.Next())
 	v.requests.sent()
-	var ids tally
-	for i := range s.Batch.updates {
-		u := &s.Batch.updates[i]
-		if u.form != formRun {
-			v.ledger.recordAt(u.entry).mention(packet, u.form == formDeparture)
+	v.enter(written)
+	ids := s.Batch.NewTally()
+	for i := range s.Batch.Updates {
+		u := &s.Batch.Updates[i]
+		if u.Form != batch.Run {
+			v.ledger.recordAt(u.Entry).mention(packet, u.Form == batch.Departure)
+			v.sentCollections(u)
 		}
-		size := ids.add(u)
-		if u.form != formDeparture {
-			v.counts.sent(u, size)
-		} else if r := v.ledger.recordAt(u.entry); u.copies == 0 {
+		size := ids.Add(u)
+		if u.Form != batch.Departure {
+			v.counts.Sent(u, size)
+		} else if r := v.ledger.recordAt(u.Entry); u.Copies == 0 {
 			r.tries = min(r.tries+1, maxTries)
 		}
 	}
@@ -141,8 +155,28 @@ func (v *View) Sent(s *Scratch) {
 
 // Finish ends the work on a packet, sent or not.
 func (v *View) Finish(s *Scratch) {
-	v.full = s.Batch.stuck
-	v.ledger.drop(s.Batch.spent)
+	v.enter(finished)
+	v.full = s.stuck
+	for i := 0; v.second != nil && i < len(s.spent); i++ {
+		v.second.dropHolding(v.ledger.entries[s.spent[i]].record)
+	}
+	v.ledger.drop(s.spent)
+}
+
+func (v *View) enter(p phase) {
+	v.requests.phase = p
+	if v.second != nil {
+		v.second.ownShown = 0
+	}
+}
+
+func (v *View) sentCollections(u *batch.Update) {
+	if v.second == nil {
+		return
+	}
+	if h := v.second.holding(v.ledger.entries[u.Entry].record); h != nil {
+		v.second.client.Sent(h)
+	}
 }
 
 // Sees reports whether an entity was in view at the last Update.
@@ -161,3 +195,6 @@ func (v *View) At(i int) (key schema.Key, inView bool) {
 func (v *View) Observes(key schema.Key) bool {
 	return (v.Sees(key) || v.Interest.WillHaveReason(key, &v.ledger)) && !v.Interest.WillVeto(key)
 }
+
+// Counts returns the view's counts, for reading.
+func (v *View) Counts() *batch.Counts { return &v.counts }

@@ -61,5 +61,3 @@ func (c *changeLog) latest(tick schema.Tick) schema.Tick {
 	}
 	return 0
 }
-
-func (c *changeLog) countAfter(tick schema.Tick) int { return bits.OnesCount64(c.after(tick)) }

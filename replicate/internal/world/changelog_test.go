@@ -1,6 +1,7 @@
 package world
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -35,7 +36,7 @@ func TestChangeLogAgreesWithAListOfTicks(t *testing.T) {
 				if next > 0 {
 					want[2] = ticks[next-1]
 				}
-				if got := [3]schema.Tick{schema.Tick(log.countAfter(tick)), log.quietUntil(tick, now+1), log.latest(tick)}; got != want {
+				if got := [3]schema.Tick{schema.Tick(bits.OnesCount64(log.after(tick))), log.quietUntil(tick, now+1), log.latest(tick)}; got != want {
 					require.Equal(t, want, got, "tick %d of %v", tick, ticks)
 				}
 			}

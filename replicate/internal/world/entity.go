@@ -14,9 +14,9 @@ type Entity struct {
 	changed schema.Tick // of the last public change
 	dirty   schema.Tick // of the last such change or reassignment; at least changed
 	row     uint32      // in its kind's table
+	slot    uint32      // in that table's history, or noSlot
 	kind    uint8
 	flags   flags // zero in a free slot
-	head    uint8 // its newest version's place in the ring
 	steady  uint8 // see SteadyFor
 }
 
@@ -27,6 +27,8 @@ const (
 	isIndexed                          // live, with a position and no parent
 	hasPrivate                         // it has an owner, or fields that not everyone sees
 	visibilityVaries                   // and who sees those can change without a reassignment
+	isAdrift                           // it has lost its parent, and not been set since
+	isOwnerOnly
 
 	// These last until the next commit.
 	isTouched
@@ -57,8 +59,12 @@ func (e *Entity) HasPrivate() bool { return e.flags&hasPrivate != 0 }
 // VisibilityVaries reports whether they depend on more than that and its owner.
 func (e *Entity) VisibilityVaries() bool { return e.flags&visibilityVaries != 0 }
 
+// Adrift reports whether the entity has lost its parent and has not been set since,
+// so that its position may still be relative to that parent.
+func (e *Entity) Adrift() bool { return e.flags&isAdrift != 0 }
+
 // SteadyFor reports whether a public field changed on each of so many ticks up to
-// now, without a teleport. Its version of n ticks ago is then n versions old.
+// now, without a teleport.
 func (e *Entity) SteadyFor(ticks, now schema.Tick) bool {
 	return e.changed == now && schema.Tick(e.steady) >= ticks
 }
@@ -116,6 +122,7 @@ func (w *World) Spawn(kind uint8, state []uint32) (schema.Key, error) {
 	}
 	w.entities[index] = Entity{row: w.tables[kind].addRow(state), kind: kind}
 	w.generations[index] = key.Generation()
+	w.SetTag(index, 0)
 	w.touch(index, 0)
 	w.living++
 	return key, nil
@@ -124,6 +131,7 @@ func (w *World) Spawn(kind uint8, state []uint32) (schema.Key, error) {
 // Stage gives a living entity its state for the next tick.
 func (w *World) Stage(index uint32, state []uint32, jumped bool) {
 	e := &w.entities[index]
+	e.flags &^= isAdrift
 	differs := w.tables[e.kind].stage(e.row, state)
 	if jumped {
 		w.touch(index, hasJumped)
@@ -132,8 +140,47 @@ func (w *World) Stage(index uint32, state []uint32, jumped bool) {
 	}
 }
 
+// StagedCollections returns those that a living entity has for the next tick.
+func (w *World) StagedCollections(e *Entity) schema.Collections {
+	return w.tables[e.kind].collections[e.row].staged
+}
+
+// StageCollections gives a living entity its collections for the next tick.
+func (w *World) StageCollections(index uint32, cs schema.Collections) {
+	e := &w.entities[index]
+	t := w.tables[e.kind]
+	if staged := &t.collections[e.row].staged; !staged.SameShown(cs, t.Layout, schema.AllFields) {
+		*staged = cs
+		w.touch(index, 0)
+	}
+}
+
+// Tag returns the game's number for an entity.
+func (w *World) Tag(index uint32) uint64 {
+	if int(index) >= len(w.tags) {
+		return 0
+	}
+	return w.tags[index]
+}
+
+// SetTag takes effect at once.
+func (w *World) SetTag(index uint32, tag uint64) {
+	if tag == w.Tag(index) {
+		return
+	}
+	if grow := int(index) + 1 - len(w.tags); grow > 0 {
+		w.tags = append(w.tags, make([]uint64, grow)...)
+	}
+	w.tags[index] = tag
+}
+
 // Despawn destroys a living entity at the next tick. Its key is stale at once.
 func (w *World) Despawn(index uint32) {
+	for _, child := range w.relations[index].children {
+		if w.NextParent(child) == w.KeyAt(index) {
+			w.castAdrift(child.Index())
+		}
+	}
 	w.touch(index, despawnPending)
 	w.living--
 }

@@ -1,81 +1,95 @@
 package world
 
-import "github.com/earshot-go/earshot/replicate/internal/schema"
+import (
+	"slices"
 
-// History returns how many ticks of states the table keeps.
-func (t *Table) History() schema.Tick { return schema.Tick(len(t.ring)) }
+	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+)
 
-// Current returns an entity's state at the last tick.
-func (t *Table) Current(e *Entity) []uint32 { return t.stateIn(t.ring[e.head], e.row) }
+// noSlot is the slot of an entity that has not changed within the history.
+const noSlot = 0
 
-// Version returns the state of so many changes ago, fewer than the history.
-func (t *Table) Version(e *Entity, ago int) []uint32 {
-	i := int(e.head) - ago
+// history keeps recent states by tick, for just the entities that have changed
+// lately. Each of those has a slot, which is its place in every frame, so that
+// neighbours' states of one tick lie side by side.
+type history struct {
+	width  int
+	frames [][]uint32 // a ring, one for each tick; each has a state for every slot
+	head   int        // the frame of the last tick
+	// owners gives, by slot, the index of its entity: 0 if it is free or a corpse's.
+	owners []uint32
+	free   sliceutil.FreeList[uint32]
+	used   int
+	cursor int // the slot last swept
+}
+
+func newHistory(width, depth int) history {
+	h := history{width: width, frames: make([][]uint32, depth)}
+	h.admit(0, make([]uint32, width)) // noSlot
+	return h
+}
+
+func (h *history) depth() schema.Tick { return schema.Tick(len(h.frames)) }
+
+// frame returns the states of so many ticks ago, fewer than the depth.
+func (h *history) frame(ago schema.Tick) []uint32 {
+	i := h.head - int(ago)
 	if i < 0 {
-		i += len(t.ring)
+		i += len(h.frames)
 	}
-	return t.stateIn(t.ring[i], e.row)
+	return h.frames[i]
 }
 
-// Recent returns the state of a tick within the history.
-func (t *Table) Recent(e *Entity, tick schema.Tick) []uint32 {
-	if tick <= e.changed && t.logs == nil && e.changed-tick <= schema.Tick(e.steady) {
-		return t.Version(e, int(e.changed-tick))
-	}
-	return t.Version(e, t.rows[e.row].changes.countAfter(tick))
-}
-
-// StateAt returns a state whose fields, so far as sh shows them, are those of
-// the given tick. It fails if they have changed since, and before the history.
-func (t *Table) StateAt(e *Entity, sh schema.Shape, tick, now schema.Tick) ([]uint32, bool) {
-	if now-tick < t.History() {
-		return t.Recent(e, tick), true
-	}
-	until, logs := t.publicLog(e.row).quietUntil(tick, now), t.logsOf(e.row)
-	for class := 1; class < len(logs); class++ {
-		if sh.Has(t.Classes[class]) {
-			until = logs[class].quietUntil(tick, until)
+// admit returns a slot that has had the same state all along.
+func (h *history) admit(owner uint32, state []uint32) uint32 {
+	h.used++
+	slot, ok := h.free.Take()
+	if !ok {
+		for i := range h.frames {
+			h.frames[i] = append(h.frames[i], state...)
 		}
+		h.owners = append(h.owners, owner)
+		return uint32(len(h.owners) - 1)
 	}
-	if now-until >= t.History() {
-		return nil, false
+	for _, frame := range h.frames {
+		copy(frame[int(slot)*h.width:], state)
 	}
-	return t.Recent(e, until), true
+	h.owners[slot] = owner
+	return slot
 }
 
-// Born returns an entity's first tick.
-func (t *Table) Born(e *Entity) schema.Tick { return t.rows[e.row].born }
-
-// LastJump returns the tick of an entity's last teleport, or 0.
-func (t *Table) LastJump(e *Entity) schema.Tick { return t.rows[e.row].jumps.last }
-
-// PrivateChange returns when a field that is not public, and that sh shows, last changed.
-func (t *Table) PrivateChange(e *Entity, sh schema.Shape) (tick schema.Tick) {
-	logs := t.logsOf(e.row)
-	for class := 1; class < len(logs); class++ {
-		if sh.Has(t.Classes[class]) {
-			tick = max(tick, logs[class].last)
-		}
-	}
-	return tick
+func (h *history) release(slot uint32) {
+	h.owners[slot] = 0
+	h.free.Put(slot)
+	h.used--
 }
 
-// Timing returns what an update at tick tells a client that holds the state of
-// base, or with base 0, one that can hold nothing from before since.
-func (t *Table) Timing(e *Entity, base, since, tick schema.Tick) (m schema.Timing) {
-	if base != 0 {
-		since = base
+// advance begins a frame, in which nothing has changed so far.
+func (h *history) advance() {
+	last := h.frames[h.head]
+	h.head = (h.head + 1) % len(h.frames)
+	if h.used > 1 {
+		copy(h.frames[h.head], last)
 	}
-	if e.SteadyFor(tick-since, tick) {
-		return m
+}
+
+// sweepShare returns how many slots to look at in a tick, to see all within the depth.
+func (h *history) sweepShare() int { return len(h.owners)/len(h.frames) + 1 }
+
+// sweep returns the owner of the next slot.
+func (h *history) sweep() uint32 {
+	h.cursor++
+	if h.cursor >= len(h.owners) {
+		h.cursor = 0
 	}
-	if base != 0 {
-		if until := t.publicLog(e.row).quietUntil(base, tick-1); until > base && tick-until <= schema.MaxTiming {
-			m.Hold = uint8(tick - until)
-		}
+	return h.owners[h.cursor]
+}
+
+// deepen adds frames before the oldest, which repeat it until their turn comes.
+func (h *history) deepen(depth int) {
+	oldest := h.frame(h.depth() - 1)
+	for len(h.frames) < depth {
+		h.frames = slices.Insert(h.frames, h.head+1, slices.Clone(oldest))
 	}
-	if jump := t.rows[e.row].jumps.latest(tick); jump > since {
-		m.Jump = uint8(min(tick-jump+1, schema.MaxTiming))
-	}
-	return m
 }

@@ -18,6 +18,7 @@ type Group uint32
 type relations struct {
 	group, nextGroup   Group
 	owner, nextOwner   ViewerID
+	nextOwnerOnly      bool
 	parent, nextParent schema.Key   // parent is live or zero; nextParent may be stale
 	children           []schema.Key // exactly those whose parent this is
 }
@@ -59,6 +60,36 @@ func (w *World) SetOwner(index uint32, owner ViewerID) {
 	w.touch(index, isReassigned)
 }
 
+// SetOwnerOnly sets, for the next tick, whether only its owner may see a living entity.
+func (w *World) SetOwnerOnly(index uint32, only bool) {
+	w.relations[index].nextOwnerOnly = only
+	w.touch(index, isReassigned)
+}
+
+func (w *World) setOwnerOnly(e *Entity, only bool) {
+	switch was := e.flags&isOwnerOnly != 0; {
+	case only && !was:
+		e.flags, w.ownerOnly = e.flags|isOwnerOnly, w.ownerOnly+1
+	case was && !only:
+		e.flags, w.ownerOnly = e.flags&^isOwnerOnly, w.ownerOnly-1
+	}
+}
+
+// HasOwnerOnly reports whether any entity is for its owner only.
+func (w *World) HasOwnerOnly() bool { return w.ownerOnly > 0 }
+
+// Withheld reports whether an entity is only for an owner other than the viewer.
+func (w *World) Withheld(index uint32, viewer ViewerID) bool {
+	return w.entities[index].flags&isOwnerOnly != 0 && (viewer == 0 || w.relations[index].owner != viewer)
+}
+
+// Assigned returns what is set for a living entity: its owner and group from the
+// next tick on, and whether it is for that owner only.
+func (w *World) Assigned(index uint32) (owner ViewerID, group Group, ownerOnly bool) {
+	r := &w.relations[index]
+	return r.nextOwner, r.nextGroup, r.nextOwnerOnly
+}
+
 // SetGroup sets a living entity's group for the next tick.
 func (w *World) SetGroup(index uint32, group Group) {
 	w.relations[index].nextGroup = group
@@ -72,10 +103,22 @@ func (w *World) SetParent(child, parent schema.Key) error {
 			return fmt.Errorf("%w: %v would be its own ancestor", errs.ErrConfig, child)
 		}
 	}
+	if parent == 0 {
+		w.castAdrift(child.Index())
+	}
 	w.noteParent(child, parent)
 	w.relations[child.Index()].nextParent = parent
 	w.touch(child.Index(), isReassigned)
 	return nil
+}
+
+// castAdrift marks a child that is losing its parent, unless it has just been moved.
+func (w *World) castAdrift(index uint32) {
+	e := &w.entities[index]
+	t := w.tables[e.kind]
+	if w.relations[index].parent != 0 && t.Placed() && t.Position(t.stateIn(t.staged, e.row)) == w.positions[index] {
+		e.flags |= isAdrift
+	}
 }
 
 // SetAlwaysRelevant takes effect at once.

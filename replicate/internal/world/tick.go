@@ -1,11 +1,19 @@
 package world
 
-import "github.com/earshot-go/earshot/replicate/internal/schema"
+import (
+	"math"
+
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+)
 
 // Commit closes a tick: what was staged becomes the world.
 func (w *World) Commit() {
 	w.tick++
 	w.changed = 0
+	w.freeOldCorpses()
+	for _, t := range w.tables {
+		t.advance(w.entities, w.tick)
+	}
 	for _, index := range w.touched {
 		if w.entities[index].flags&despawnPending != 0 {
 			w.remove(index)
@@ -23,17 +31,9 @@ func (w *World) commit(index uint32) {
 	if e.flags&(isLive|isReassigned) != isLive {
 		w.reassign(index)
 	}
-	public, moved := t.commit(e, w.tick)
+	public, moved := w.commitState(index)
 	if public {
-		if e.changed != w.tick-1 {
-			e.steady = 0
-		}
-		e.changed, e.dirty, e.steady = w.tick, w.tick, min(e.steady+1, schema.MaxHistory)
 		w.changed++
-	}
-	if e.flags&hasJumped != 0 {
-		t.rows[e.row].jumps.note(w.tick)
-		e.steady = 0
 	}
 	e.flags &^= isTouched | hasJumped | isReassigned
 	if moved {
@@ -44,6 +44,24 @@ func (w *World) commit(index uint32) {
 		w.gridStale = w.gridStale || at.X != was.X || at.Z != was.Z
 		*was = at
 	}
+}
+
+// commitState reports whether any public field changed, and whether a smooth one did.
+func (w *World) commitState(index uint32) (public, moved bool) {
+	e := &w.entities[index]
+	t := w.tables[e.kind]
+	public, moved = t.commit(e, index, w.tick)
+	if public {
+		if e.changed != w.tick-1 {
+			e.steady = 0
+		}
+		e.changed, e.dirty, e.steady = w.tick, w.tick, min(e.steady+1, math.MaxUint8-1)
+	}
+	if e.flags&hasJumped != 0 {
+		t.rows[e.row].jumps.note(w.tick)
+		e.steady = 0
+	}
+	return public, moved
 }
 
 // reassign brings an entity to life, or applies its new owner, group and parent.
@@ -57,6 +75,7 @@ func (w *World) reassign(index uint32) {
 		}
 	}
 	r.owner, r.group = r.nextOwner, r.nextGroup
+	w.setOwnerOnly(e, r.nextOwnerOnly)
 	w.attach(key)
 	e.flags = e.flags&^(isIndexed|hasPrivate|visibilityVaries) | isLive
 	e.dirty, e.steady = w.tick, 0
@@ -80,7 +99,8 @@ func (w *World) remove(index uint32) {
 	for len(r.children) > 0 {
 		w.reassign(r.children[len(r.children)-1].Index())
 	}
-	w.tables[e.kind].removeRow(e.row)
+	w.keepOrFree(index)
+	w.setOwnerOnly(e, false)
 	*r = relations{children: r.children[:0]}
 	e.flags = 0
 	w.slots.Free(key)

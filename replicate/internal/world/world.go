@@ -37,15 +37,18 @@ type World struct {
 	relations   []relations
 	positions   []field.Point
 	generations []uint16
+	tags        []uint64 // may be shorter
 
-	touched  []uint32 // exactly the entities flagged isTouched
-	always   []uint32 // the always relevant, in order
-	living   int      // spawned and not despawned, committed or not
-	children int      // entities with a parent
-	changed  int      // entities whose public fields changed in the last tick
+	touched   []uint32 // exactly the entities flagged isTouched
+	always    []uint32 // the always relevant, in order
+	living    int      // spawned and not despawned, committed or not
+	children  int      // entities with a parent
+	ownerOnly int      // entities flagged isOwnerOnly
+	changed   int      // entities whose public fields changed in the last tick
 
 	adopted []schema.Key // given a new parent since the last tick
 
+	corpses   corpses
 	grid      *relevance.Grid
 	gridStale bool
 	rest      *rest.Detector

@@ -1,4 +1,4 @@
-package replica
+package timeline
 
 import (
 	"math"

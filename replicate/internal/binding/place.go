@@ -1,8 +1,11 @@
-package schema
+package binding
 
 import (
 	"errors"
+	"strings"
 	"unsafe"
+
+	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
 // Place is where a field lies in a Go struct. Values are reached by offsets, found
@@ -36,6 +39,27 @@ func (p Place) Signed(signed bool) Place {
 	return p
 }
 
+// Within returns the place in a larger struct, where its own struct lies at outer.
+func (p Place) Within(outer Place) Place {
+	p.offset += outer.offset
+	return p
+}
+
+// holds reports whether the place, which is an integer's, can hold both bounds.
+func (p Place) holds(lo int64, hi uint64) bool {
+	width := 8 * p.size
+	if p.signed {
+		return lo >= -1<<(width-1) && hi < 1<<(width-1)
+	}
+	return lo >= 0 && hi>>width == 0
+}
+
+func bytesAt(p unsafe.Pointer, size uintptr) string { return unsafe.String((*byte)(p), size) }
+
+func (p *Place) isZero(value unsafe.Pointer) bool {
+	return strings.Trim(bytesAt(unsafe.Add(value, p.offset), p.size), "\x00") == ""
+}
+
 func (p Place) overlaps(other Place) bool {
 	return p.offset < other.offset+other.size && other.offset < p.offset+p.size
 }
@@ -53,7 +77,7 @@ func (p *Place) loadInt(at unsafe.Pointer) int64 {
 		v = *(*uint64)(at)
 	}
 	if p.signed {
-		return signExtend(v, uint8(8*p.size))
+		return schema.SignExtend(v, uint8(8*p.size))
 	}
 	return int64(v) // past MaxInt64 it turns negative, and so out of range
 }

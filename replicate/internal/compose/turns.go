@@ -1,17 +1,19 @@
-package replicate
+package compose
 
 import (
+	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
-	"github.com/earshot-go/earshot/replicate/internal/view"
 )
 
 // source is where a packet's messages come from.
 type source uint8
 
 const (
-	crowdSource = source(conn.UnreliableQueue) + 1 // after the queues of events
-	sourceCount = 3
+	reliableSource   = source(conn.ReliableQueue)
+	unreliableSource = source(conn.UnreliableQueue)
+	crowdSource      = unreliableSource + 1
+	sourceCount      = 3
 )
 
 // turns shares out packets that cannot hold everything, so that nothing starves.
@@ -35,12 +37,23 @@ func (t *turns) sources() [sourceCount]source {
 	return [...]source{t.firstSource, (t.firstSource + 1) % sourceCount, (t.firstSource + 2) % sourceCount}
 }
 
+// share gives each source in turn what it wants of the room. The crowd goes whole or not at all.
+func (t *turns) share(wants [sourceCount]codec.Bits, room codec.Bits) (shares [sourceCount]codec.Bits) {
+	for _, from := range t.sources() {
+		if from != crowdSource || wants[from] <= room {
+			shares[from] = min(wants[from], room)
+			room -= shares[from]
+		}
+	}
+	return shares
+}
+
 // candidates are the updates that may get first claim. Either may not exist.
-type candidates struct{ followed, best view.Candidate }
+type candidates struct{ followed, best batch.Candidate }
 
 // claim is what a packet must carry.
 type claim struct {
-	updates [2]view.Candidate
+	updates [2]batch.Candidate
 	message codec.Bits // the size of the first, if it is to go; or 0
 	size    codec.Bits // of a packet with just those
 }
@@ -51,7 +64,7 @@ type claim struct {
 func (t *turns) claim(top candidates, message, empty, largest codec.Bits) claim {
 	claimant := claim{message: message, size: empty + message}
 	if top.best.Exists() && (!t.messagesFirst || message == 0) {
-		claimant = claim{updates: [2]view.Candidate{top.best}, size: empty + top.best.Size}
+		claimant = claim{updates: [2]batch.Candidate{top.best}, size: empty + top.best.Size}
 	}
 	rival := claimant.updates[0]
 	switch {
@@ -60,7 +73,7 @@ func (t *turns) claim(top candidates, message, empty, largest codec.Bits) claim 
 		claimant.size += top.followed.Size
 	case !top.followed.Exists():
 	case rival.Exists() && top.followed.Waited > rival.Waited, !rival.Exists() && !t.messagesFirst:
-		return claim{updates: [2]view.Candidate{top.followed}, size: empty + top.followed.Size}
+		return claim{updates: [2]batch.Candidate{top.followed}, size: empty + top.followed.Size}
 	}
 	return claimant
 }

@@ -1,4 +1,4 @@
-package view
+package batch
 
 import "github.com/earshot-go/earshot/replicate/internal/codec"
 
@@ -18,10 +18,8 @@ type KindCounts struct {
 	LongestWait uint64
 }
 
-// Counts returns the view's counts, for reading.
-func (v *View) Counts() *Counts { return &v.counts }
-
-func (c *Counts) beginTick() {
+// BeginTick forgets who waited in the last.
+func (c *Counts) BeginTick() {
 	if c.Waiting == 0 {
 		return
 	}
@@ -31,17 +29,19 @@ func (c *Counts) beginTick() {
 	}
 }
 
-func (c *Counts) sent(u *update, size codec.Bits) {
-	k := &c.Kinds[u.kind]
-	k.Updates += uint64(u.count)
+// Sent counts an update of the given size.
+func (c *Counts) Sent(u *Update, size codec.Bits) {
+	k := &c.Kinds[u.Kind]
+	k.Updates += uint64(u.Count)
 	k.Bits += uint64(size)
 }
 
-func (c *Counts) postponed(u *update, wait uint32) {
+// Postponed counts one that has now waited so many ticks.
+func (c *Counts) Postponed(u *Update, wait uint32) {
 	c.Waiting++
 	c.LongestWait = max(c.LongestWait, uint64(wait))
-	if u.form != formDeparture {
-		k := &c.Kinds[u.kind]
+	if u.Form != Departure {
+		k := &c.Kinds[u.Kind]
 		k.Waiting++
 		k.LongestWait = max(k.LongestWait, uint64(wait))
 	}

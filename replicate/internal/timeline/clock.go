@@ -1,4 +1,5 @@
-package replica
+// Package timeline follows the server's time on a client, and picks the instant to draw.
+package timeline
 
 import (
 	"math"
@@ -20,9 +21,9 @@ const (
 	maxOverrun = time.Second
 )
 
-// clock follows the server's time on a replica, and picks the instant to draw. Each
+// Clock follows the server's time on a replica, and picks the instant to draw. Each
 // call is given the position of the newest packet.
-type clock struct {
+type Clock struct {
 	fixedDelay time.Duration // 0 to follow the link
 	started    bool          // by the first advance of a stream
 
@@ -36,9 +37,13 @@ type clock struct {
 	instant codec.Instant // never goes back
 }
 
-func (c *clock) reset() { *c = clock{fixedDelay: c.fixedDelay} }
+// NewClock returns a clock that draws so far behind, or with 0 follows the link.
+func NewClock(delay time.Duration) Clock { return Clock{fixedDelay: delay} }
 
-func (c *clock) start(p *conn.Position) {
+// Reset is for a new stream.
+func (c *Clock) Reset() { *c = Clock{fixedDelay: c.fixedDelay} }
+
+func (c *Clock) start(p *conn.Position) {
 	c.started, c.lastSeq, c.lastTick = true, p.Seq, p.Tick
 	c.server = newServerTime(float64(p.Tick), p.Interval)
 	c.arrivals = clientutils.NewArrivalMonitor(clientutils.ArrivalConfig{MaxDelay: maxRenderDelay})
@@ -48,8 +53,8 @@ func (c *clock) start(p *conn.Position) {
 	}
 }
 
-// advance moves on by one frame, and fixes the instant to draw.
-func (c *clock) advance(dt time.Duration, p *conn.Position) {
+// Advance moves on by one frame, and fixes the instant to draw.
+func (c *Clock) Advance(dt time.Duration, p *conn.Position) {
 	if !c.started {
 		c.start(p)
 	} else if dt > 0 {
@@ -62,7 +67,7 @@ func (c *clock) advance(dt time.Duration, p *conn.Position) {
 
 // runFrame times only the newest of a frame's packets, as if it came in the frame's
 // last tick. The others may have waited for the frame, or have been held up together.
-func (c *clock) runFrame(frame float64, p *conn.Position) {
+func (c *Clock) runFrame(frame float64, p *conn.Position) {
 	afterArrival := min(frame, 1)
 	c.server.run(frame - afterArrival)
 	if tick := float64(p.Tick); tick > c.server.newest {
@@ -81,45 +86,46 @@ func (c *clock) runFrame(frame float64, p *conn.Position) {
 
 // wantedDelay returns the ticks by which an entity's next update is usually here
 // before it is needed.
-func (c *clock) wantedDelay() float64 {
+func (c *Clock) wantedDelay() float64 {
 	arrivals := c.arrivals.Stats()
 	need := max(float64(c.gaps.usual), c.gaps.spacing) + c.server.ticks(arrivals.Lateness+2*arrivals.Jitter)
 	limit := min(max(c.server.ticks(maxRenderDelay), 1.5*c.gaps.spacing), c.server.ticks(maxSparseDelay))
 	return max(min(need, limit), 2)
 }
 
-// countGap notes an update that follows one from the given number of ticks before.
-func (c *clock) countGap(ticks schema.Tick, m schema.Timing) {
+// CountGap notes an update that follows one from the given number of ticks before.
+func (c *Clock) CountGap(ticks schema.Tick, m schema.Timing) {
 	if c.started {
 		c.gaps.count(ticks, m)
 	}
 }
 
-// observe notes a packet that has just arrived, after countGap for its updates.
-func (c *clock) observe(p *conn.Position) {
+// Observe notes a packet that has just arrived, after CountGap for its updates.
+func (c *Clock) Observe(p *conn.Position) {
 	if c.started {
 		c.gaps.endPacket(float64(p.Tick-c.lastTick) / float64(p.Seq-c.lastSeq))
 		c.lastSeq, c.lastTick = p.Seq, p.Tick
 	}
 }
 
-// drawn returns the instant to draw: the newest, for a game that never advances.
-func (c *clock) drawn(p *conn.Position) codec.Instant {
+// Drawn returns the instant to draw: the newest, for a game that never advances.
+func (c *Clock) Drawn(p *conn.Position) codec.Instant {
 	if !c.started {
 		return codec.Instant{Tick: float64(p.Tick), Packet: p.Seq}
 	}
 	return c.instant
 }
 
-func (c *clock) delay() time.Duration {
+// Delay returns how far behind the arriving packets it draws.
+func (c *Clock) Delay() time.Duration {
 	if c.started && c.fixedDelay != 0 {
 		return c.fixedDelay
 	}
 	return time.Duration(math.Round(c.behind * float64(c.server.interval)))
 }
 
-// serverTick returns the tick that a packet arriving now should carry.
-func (c *clock) serverTick(p *conn.Position) int64 {
+// ServerTick returns the tick that a packet arriving now should carry.
+func (c *Clock) ServerTick(p *conn.Position) int64 {
 	if !c.started {
 		return int64(p.Tick)
 	}

@@ -1,34 +1,26 @@
-package schema
+package binding
 
 import (
 	"math"
 	"unsafe"
 
+	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/wire"
 )
 
 // The replica draws with these functions and the server rewinds with them, so
 // every product is rounded explicitly: the two must agree on any processor.
 
-// Pose is one state of an entity, with the shape that says which fields count.
-type Pose struct {
-	State []uint32
-	Shape Shape
-}
-
-// Tween is a point between two poses. To counts only if Progress is above zero.
-type Tween struct {
-	From, To Pose
-	Progress float32
-}
-
 // Draw sets *value to a tween. A field that does not blend, or that only one of
 // the two poses shows, changes at the later one. See [Restore] for known.
-func Draw[T any](b *Binding, value *T, t Tween, known []string) {
+func Draw[T any](b *Binding, value *T, t schema.Tween, known []string) {
 	if t.Progress >= 1 {
 		t.From = t.To
 	}
 	Restore(b, value, t.From.State, t.From.Shape, known)
+	if b.hasCollections && t.From.Collections != nil {
+		Share(b, value, t.From.Collections)
+	}
 	if t.Progress > 0 && t.Progress < 1 {
 		next := *value
 		Restore(b, &next, t.To.State, t.To.Shape&t.From.Shape, known)
@@ -49,9 +41,9 @@ func (b *Binding) blend(from, to unsafe.Pointer, t float32) {
 		}
 		p, q := unsafe.Add(from, f.offset), unsafe.Add(to, f.offset)
 		switch f.Type {
-		case Angle:
+		case schema.Angle:
 			*(*float32)(p) = lerpAngle(*(*float32)(p), *(*float32)(q), t)
-		case Rotation:
+		case schema.Rotation:
 			*(*wire.Quat)(p) = lerpRotation(*(*wire.Quat)(p), *(*wire.Quat)(q), t)
 		default:
 			*(*float32)(p) = lerp(*(*float32)(p), *(*float32)(q), t)

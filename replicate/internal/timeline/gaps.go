@@ -1,4 +1,4 @@
-package replica
+package timeline
 
 import "github.com/earshot-go/earshot/replicate/internal/schema"
 

@@ -1,0 +1,174 @@
+// Package batch holds the encoded updates for one packet. It measures them, cuts them
+// down to the best that fit, writes them and counts them.
+package batch
+
+import (
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/format2"
+	"github.com/earshot-go/earshot/wire"
+)
+
+// Update is one entity's news, encoded and waiting for a place in the packet. While
+// there is room for everything, it may stand for a run of neighbours instead.
+type Update struct {
+	Body   uint64 // its bits if packed, or else where they start in the arena
+	Size   uint32 // of the body, in bits
+	Entry  uint32 // its place in the ledger's entries
+	ID     uint32 // its rank among the entities held at the base, or if keyed its index
+	Count  uint8  // entities; the body of a run includes the gaps inside it
+	Kind   uint8
+	Form   Form
+	Copies uint8 // of the same news already in flight
+}
+
+// Form says how an update is coded.
+type Form uint8
+
+// The forms.
+const (
+	Packed Form = iota
+	Difference
+	Flagged // a difference in format 2 whose id says so
+	Run
+	Whole // this and later forms are keyed
+	Departure
+)
+
+func (u *Update) keyed() bool { return u.Form >= Whole }
+
+// None is the place of no update.
+const None = -1
+
+// Batch is the updates for one packet.
+type Batch struct {
+	Updates  []Update // in order of key
+	size     Tally    // of the updates
+	Followed int      // the followed entity's place in updates, or none
+	Synced   bool     // the client has the followed entity's present state without them
+
+	Arena  wire.Writer // bodies too long to hold in an update
+	memory []byte      // the arena's bytes, once it is complete
+	keyed  []uint32    // for Write
+}
+
+// Begin empties the batch, for format 2 if motion is set.
+func (b *Batch) Begin(motion bool) {
+	b.size = Tally{motion: motion}
+	b.Updates, b.Followed, b.Synced = b.Updates[:0], None, false
+	b.Arena.Reset(b.memory[:0])
+}
+
+// NewTally returns an empty tally for the batch's format.
+func (b *Batch) NewTally() Tally { return Tally{motion: b.size.motion} }
+
+// End follows the last update.
+func (b *Batch) End() {
+	b.memory = b.Arena.Bytes()
+	size := b.NewTally()
+	for i := range b.Updates {
+		size.Add(&b.Updates[i])
+	}
+	b.size = size
+}
+
+// EndBody gives an update the body that began at the given bit of the arena.
+func (b *Batch) EndBody(u *Update, from int, f Form) {
+	u.Body, u.Size, u.Form = uint64(from), uint32(b.Arena.Len()-from), f
+}
+
+// Empty reports whether there is no update.
+func (b *Batch) Empty() bool { return len(b.Updates) == 0 }
+
+// Bits returns the size of the two lists.
+func (b *Batch) Bits() codec.Bits { return b.size.lists() }
+
+// Write writes both lists, and whether they leave the followed entity exact.
+func (b *Batch) Write(w *wire.Writer) {
+	b.keyed = b.keyed[:0]
+	codec.WriteRankedCount(w, b.size.ranked)
+	var next uint32
+	for i := range b.Updates {
+		switch u := &b.Updates[i]; {
+		case u.keyed():
+			b.keyed = append(b.keyed, uint32(i))
+		case u.ID == next && u.Form == Packed:
+			codec.WriteAdjacent(w, u.Body, u.Size)
+			next++
+		default:
+			b.writeGap(w, u, u.ID-next)
+			b.writeBody(w, u)
+			next = u.ID + uint32(u.Count)
+		}
+	}
+	codec.WriteKeyedCount(w, b.size.keyed)
+	var last uint32
+	for _, i := range b.keyed {
+		u := &b.Updates[i]
+		codec.WriteIndexStep(w, u.ID-last)
+		b.writeBody(w, u)
+		last = u.ID
+	}
+	w.Bool(b.Synced || b.Followed != None)
+}
+
+func (b *Batch) writeGap(w *wire.Writer, u *Update, gap uint32) {
+	if b.size.motion {
+		format2.WriteMotionID(w, gap, u.Form == Flagged)
+	} else {
+		codec.WriteGap(w, gap)
+	}
+}
+
+func (b *Batch) writeBody(w *wire.Writer, u *Update) {
+	if u.Form == Packed {
+		w.Bits(u.Body, int(u.Size))
+	} else {
+		w.Copy(b.memory, int(u.Body), int(u.Size))
+	}
+}
+
+// Tally adds up updates, which it must be given in order of key.
+type Tally struct {
+	ranked, keyed       int // entities
+	nextRank, lastIndex uint32
+	updates             codec.Bits // their ids and bodies
+	motion              bool       // ranked ids are those of format 2
+}
+
+func (t *Tally) gapBits(gap uint32, f Form) codec.Bits {
+	if t.motion {
+		return format2.MotionIDBits(gap, f == Flagged)
+	}
+	return codec.GapBits(gap)
+}
+
+// Add returns the update's size, with its id.
+func (t *Tally) Add(u *Update) codec.Bits {
+	size := codec.Bits(u.Size)
+	if u.keyed() {
+		size += codec.IndexStepBits(u.ID - t.lastIndex)
+		t.keyed, t.lastIndex = t.keyed+1, u.ID
+	} else {
+		size += t.gapBits(u.ID-t.nextRank, u.Form)
+		t.ranked, t.nextRank = t.ranked+int(u.Count), u.ID+uint32(u.Count)
+	}
+	t.updates += size
+	return size
+}
+
+func (t *Tally) counts() codec.Bits { return codec.CountBits(t.ranked, t.keyed) }
+
+func (t *Tally) lists() codec.Bits { return t.updates + t.counts() }
+
+// FastUpdates counts the batch's entities that are in runs, and those packed singly.
+func (b *Batch) FastUpdates() (steady, packed int) {
+	for _, u := range b.Updates {
+		switch u.Form {
+		case Run:
+			steady += int(u.Count)
+		case Packed:
+			packed++
+		}
+	}
+	return steady, packed
+}

@@ -1,0 +1,201 @@
+// Package deltacache packs the differences of entities that change on every tick.
+//
+// Such a difference is the same for every viewer whose baselines have the same ages.
+// For the ages that the last tick's packets used most, a tick packs every entity at
+// once, in the order of memory, which is several times cheaper than on demand. Which
+// ages those are has no effect on the bytes.
+package deltacache
+
+import (
+	"slices"
+
+	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/format2"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/world"
+)
+
+// Ages is a format, and how many ticks old the baselines are. Zero is none.
+type Ages uint32
+
+const (
+	ageBits = 8
+	isTwo   = 1 << (3 * ageBits)
+)
+
+// Format1 returns the ages of two baselines, which are within schema.MaxHistory.
+func Format1(newer, older schema.Tick) Ages { return Ages(newer | older<<ageBits) }
+
+// Format2 returns the ages of two baselines or three, or zero if they are too old.
+func Format2(a, b, c schema.Tick) Ages {
+	if max(b, c) >= 1<<ageBits {
+		return 0
+	}
+	return Ages(a | b<<ageBits | c<<(2*ageBits) | isTwo)
+}
+
+func (a Ages) age(i int) schema.Tick { return schema.Tick(uint8(a >> (i * ageBits))) }
+
+// place returns where in a table of places the ages are kept, if they are.
+func (a Ages) place() uint32 { return uint32(a) * 0x9E3779B1 >> (32 - placeBits) }
+
+const (
+	placeBits = 9
+	places    = 1 << placeBits
+)
+
+// Packer packs differences for one set of ages.
+type Packer struct {
+	Ages    Ages
+	a, b, c schema.Tick // c is b if there are only two, so it is the oldest
+	slope   codec.Slope
+	weights format2.Ages
+	column  []codec.Packed // by index, or nil
+}
+
+func newPacker(ages Ages) Packer {
+	p := Packer{Ages: ages, a: ages.age(0), b: ages.age(1), c: max(ages.age(1), ages.age(2))}
+	if ages&isTwo != 0 {
+		p.weights = format2.NewAges(p.a, p.b, ages.age(2))
+	} else {
+		p.slope = codec.NewSlope(p.a, p.b)
+	}
+	return p
+}
+
+// Column returns every entity's difference, by index, or nil if they were not packed ahead.
+func (p *Packer) Column() []codec.Packed { return p.column }
+
+const (
+	maxColumns = 16
+	// worthPacking is how many entities are worth packing ahead for each one needed.
+	worthPacking = 4
+)
+
+// Cache holds the differences packed ahead. Between fills, any goroutine may read it.
+type Cache struct {
+	world   *world.World
+	motions []*format2.MotionPacker // by kind
+	popular []demand
+	columns [maxColumns][]codec.Packed // for each of popular
+}
+
+// New returns an empty cache.
+func New(w *world.World, c *schema.Catalog) Cache {
+	cache := Cache{world: w}
+	for _, l := range c.Kinds {
+		cache.motions = append(cache.motions, format2.NewMotionPacker(l))
+	}
+	return cache
+}
+
+// Len returns how many sets of ages are packed ahead.
+func (c *Cache) Len() int { return len(c.popular) }
+
+// Get returns an entity's difference, or zero unless it is steady for all the ages.
+func (c *Cache) Get(p *Packer, index uint32) codec.Packed {
+	if p.column != nil {
+		return p.column[index]
+	}
+	return c.pack(p, c.world.Entity(index))
+}
+
+func (c *Cache) pack(p *Packer, e *world.Entity) codec.Packed {
+	if !e.SteadyFor(p.c, c.world.Tick()) {
+		return 0
+	}
+	t := c.world.Table(e.Kind())
+	if p.Ages&isTwo != 0 {
+		return c.motions[e.Kind()].Pack(t.Current(e), t.Ago(e, p.a), t.Ago(e, p.b), t.Ago(e, p.c), &p.weights)
+	}
+	return codec.Pack(t.Layout, t.Current(e), t.Ago(e, p.a), t.Ago(e, p.b), p.slope)
+}
+
+// Fill packs the world for the ages most in demand, and clears the demand.
+func (c *Cache) Fill(u *Usage) {
+	w := c.world
+	entities := w.Entities()
+	c.popular = c.popular[:0]
+	for _, place := range u.used {
+		if d := u.demands[place]; d.count*worthPacking >= w.Changed()+len(entities)/16 {
+			c.popular = append(c.popular, d)
+		}
+	}
+	u.clear()
+	slices.SortFunc(c.popular, func(a, b demand) int { return b.count - a.count })
+	c.popular = c.popular[:min(len(c.popular), maxColumns)]
+	for n, d := range c.popular {
+		p, column := newPacker(d.ages), sliceutil.Resized(c.columns[n], len(entities))
+		for i := range column {
+			column[i] = 0
+			if e := &entities[i]; e.Changed() == w.Tick() {
+				column[i] = c.pack(&p, e)
+			}
+		}
+		c.columns[n] = column
+	}
+}
+
+// Packers remembers recent packers, for one goroutine.
+type Packers struct {
+	packers [places]Packer
+	ticks   [places]schema.Tick // for which each one's column is right
+}
+
+// For returns the packer for some ages. It is valid until the next call.
+func (s *Packers) For(c *Cache, ages Ages) *Packer {
+	place := ages.place()
+	p := &s.packers[place]
+	if p.Ages != ages {
+		*p, s.ticks[place] = newPacker(ages), 0
+	}
+	if tick := c.world.Tick(); s.ticks[place] != tick {
+		p.column, s.ticks[place] = nil, tick
+		if n := slices.IndexFunc(c.popular, func(d demand) bool { return d.ages == ages }); n >= 0 {
+			p.column = c.columns[n]
+		}
+	}
+	return p
+}
+
+type demand struct {
+	ages  Ages
+	count int
+}
+
+// Usage counts the packed differences needed, by ages. Of two that share a place,
+// the more used wins.
+type Usage struct {
+	demands [places]demand
+	used    []uint32 // exactly the places with ages
+}
+
+// Add counts n more.
+func (u *Usage) Add(ages Ages, n int) {
+	switch d := &u.demands[ages.place()]; {
+	case d.ages == ages:
+		d.count += n
+	case d.ages == 0:
+		*d, u.used = demand{ages, n}, append(u.used, ages.place())
+	case d.count >= n:
+		d.count -= n
+	default:
+		*d = demand{ages, n - d.count}
+	}
+}
+
+// Take moves another's counts to u.
+func (u *Usage) Take(other *Usage) {
+	for _, place := range other.used {
+		u.Add(other.demands[place].ages, other.demands[place].count)
+	}
+	other.clear()
+}
+
+func (u *Usage) clear() {
+	for _, place := range u.used {
+		u.demands[place] = demand{}
+	}
+	u.used = u.used[:0]
+}

@@ -1,0 +1,78 @@
+package world
+
+import "github.com/earshot-go/earshot/replicate/internal/schema"
+
+// Current returns an entity's state at the last tick.
+func (t *Table) Current(e *Entity) []uint32 { return t.Ago(e, 0) }
+
+// Ago returns an entity's state of so many ticks ago, fewer than the history.
+// Before its birth, that is its first.
+func (t *Table) Ago(e *Entity, ticks schema.Tick) []uint32 {
+	if e.slot == noSlot {
+		return t.stateIn(t.settled, e.row)
+	}
+	return t.stateIn(t.history.frame(ticks), e.slot)
+}
+
+// CurrentCollections returns all of an entity's collections at the last tick.
+func (t *Table) CurrentCollections(e *Entity) schema.Collections {
+	if t.collections == nil {
+		return nil
+	}
+	return t.collections[e.row].current
+}
+
+// StateAt returns a state whose fields, so far as sh shows them, are those of the
+// given tick. It fails if they have changed since, and reach ticks ago or more.
+func (t *Table) StateAt(e *Entity, sh schema.Shape, tick, now, reach schema.Tick) ([]uint32, bool) {
+	if now-tick < reach {
+		return t.Ago(e, now-tick), true
+	}
+	until, logs := t.publicLog(e.row).quietUntil(tick, now), t.logsOf(e.row)
+	for class := 1; class < len(logs); class++ {
+		if sh.Has(t.Classes[class]) {
+			until = logs[class].quietUntil(tick, until)
+		}
+	}
+	if now-until >= reach {
+		return nil, false
+	}
+	return t.Ago(e, now-until), true
+}
+
+// Born returns an entity's first tick.
+func (t *Table) Born(e *Entity) schema.Tick { return t.rows[e.row].born }
+
+// LastJump returns the tick of an entity's last teleport, or 0.
+func (t *Table) LastJump(e *Entity) schema.Tick { return t.rows[e.row].jumps.last }
+
+// PrivateChange returns when a field that is not public, and that sh shows, last changed.
+func (t *Table) PrivateChange(e *Entity, sh schema.Shape) (tick schema.Tick) {
+	logs := t.logsOf(e.row)
+	for class := 1; class < len(logs); class++ {
+		if sh.Has(t.Classes[class]) {
+			tick = max(tick, logs[class].last)
+		}
+	}
+	return tick
+}
+
+// Timing returns what an update at tick tells a client that holds the state of
+// base, or with base 0, one that can hold nothing from before since.
+func (t *Table) Timing(e *Entity, base, since, tick schema.Tick) (m schema.Timing) {
+	if base != 0 {
+		since = base
+	}
+	if e.SteadyFor(tick-since, tick) {
+		return m
+	}
+	if base != 0 {
+		if until := t.publicLog(e.row).quietUntil(base, tick-1); until > base && tick-until <= schema.MaxTiming {
+			m.Hold = uint8(tick - until)
+		}
+	}
+	if jump := t.rows[e.row].jumps.latest(tick); jump > since {
+		m.Jump = uint8(min(tick-jump+1, schema.MaxTiming))
+	}
+	return m
+}
