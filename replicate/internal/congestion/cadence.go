@@ -60,8 +60,7 @@ func (c *Cadence) AdvanceTo(tick uint64, trip time.Duration) {
 	if c.Due() {
 		c.earned = 1 // a quiet spell saves nothing up
 	} else {
-		step := c.rate / c.tickRate
-		c.earned += min(float64(step*float64(tick-c.tick)), max(step, 1-c.earned))
+		c.earned += min(c.rate*float64(tick-c.tick)/c.tickRate, 1)
 	}
 	c.tick = tick
 }

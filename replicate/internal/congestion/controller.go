@@ -33,25 +33,61 @@ type Allowance struct {
 	Blocked bool
 }
 
+const (
+	// minRate is the lowest rate, in bits a second, and maxRate the highest.
+	minRate, maxRate = 4000, math.MaxInt32
+	// backOff is the share of what the path delivered to which the rate falls.
+	backOff = 0.85
+	// forgetAfter is how long a limit that is never reached is kept.
+	forgetAfter = 30 * time.Second
+)
+
+// state is what the controller is doing with its rate.
+//
+//	open ──overuse──▶ decrease ──the queue has gone──▶ increase
+//	  ▲                │    ▲───────────overuse──────────┤
+//	  └──no change─────┘─────────────long unused─────────┘
+type state uint8
+
+const (
+	open     state = iota // the path has shown no limit
+	decrease              // the rate has been cut, and the result is awaited
+	increase              // the rate grows towards the limit
+)
+
 // Controller is the congestion control of one path.
 type Controller struct {
-	cfg      Config
-	rate     float64
-	binding  bool
-	flight   int64
-	lastSent time.Duration
+	cfg     Config
+	history history
+	delay   delayFilter
+	loss    lossFilter
+	overuse detector
 
-	base  time.Duration
-	trips [4]time.Duration
-	from  time.Duration
-	least time.Duration
-	bits  int64
+	setting
+	cut      cut           // the last
+	delivery delivery      // as of the newest sample
+	brushed  bool          // a queue has come near the threshold since that cut
+	pressed  time.Duration // when the rate was last in use
+
+	flight   int64 // bits sent and not yet reported
+	lastSent time.Duration
+}
+
+// setting is what a cut changes, and what undoing it restores.
+type setting struct {
+	state state
+	rate  float64       // bits a second, from minRate to maxRate
+	limit float64       // what the path delivered when it was last full
+	since time.Duration // when it began to increase
+	boost float64       // added to the gain, once the rate is past that limit
 }
 
 // New returns a controller that knows nothing of its path.
 func New(cfg Config) Controller {
-	return Controller{cfg: cfg, rate: float64(cfg.Packet) / cfg.Interval.Seconds(), base: math.MaxInt64, least: math.MaxInt64}
+	return Controller{cfg: cfg, setting: setting{rate: clampRate(float64(cfg.Packet) / cfg.Interval.Seconds())}}
 }
+
+func clampRate(rate float64) float64 { return min(max(rate, minRate), maxRate) }
 
 // Sent records bits that a later report will account for.
 func (c *Controller) Sent(bits int64, now time.Duration) { c.flight, c.lastSent = c.flight+bits, now }
@@ -61,44 +97,81 @@ func (c *Controller) Restart() { c.flight = 0 }
 
 // Update takes each tick's report, even an empty one.
 func (c *Controller) Update(r *Report, now time.Duration) {
-	c.flight -= r.ArrivedBits + r.LostBits
-	c.bits += r.ArrivedBits
-	if !r.Timed {
+	if r.Arrived+r.Lost == 0 {
 		return
 	}
-	c.base, c.least = min(c.base, r.RoundTrip), min(c.least, r.RoundTrip)
-	if now-c.from < 250*time.Millisecond {
+	c.flight = max(c.flight-r.ArrivedBits-r.LostBits, 0)
+	if c.state == decrease {
+		c.cut.count(r)
+	} else {
+		c.loss.observe(r, c.state != open, c.calm())
+	}
+	last := c.history.closed
+	complete := c.history.add(r, now)
+	if !complete {
 		return
 	}
-	c.trips = [4]time.Duration{c.least, c.trips[0], c.trips[1], c.trips[2]}
-	const step = 100 * time.Millisecond
-	switch t := &c.trips; {
-	case c.cfg.Off:
-	case t[3] > 0 && t[0] > t[1]+step && t[1] > t[2]+step && t[2] > t[3]+step:
-		c.binding, c.rate = true, max(8000, float64(0.85*float64(c.bits))/(now-c.from).Seconds())
-	case c.binding && t[0] < c.base+step && float64(c.bits) > c.rate/8:
-		c.rate *= 1.05
+	c.delay.observe(&c.history, now)
+	if !c.cfg.Off {
+		c.adjust(min(now-last, stallGap), now)
 	}
-	c.from, c.least, c.bits = now, math.MaxInt64, 0
+}
+
+// calm reports whether the path seems to be under its limit.
+func (c *Controller) calm() bool {
+	return c.overuse.samples == 0 && (c.state == open || c.rate < c.limit || c.loss.excess == 0)
+}
+
+// adjust acts on a new sample.
+func (c *Controller) adjust(elapsed, now time.Duration) {
+	newest := c.history.at(0)
+	newest.queued = newest.trip-c.delay.base() > c.threshold()
+	c.delivery = c.history.delivered()
+	if c.state == decrease {
+		c.review(now)
+		return
+	}
+	c.overuse.observe(&c.history)
+	c.watchBrush(now)
+	switch {
+	case c.queueing(), c.yielded():
+		c.begin(byDelay, now)
+	case c.loss.excessive() && (c.state != open || c.delay.noise < firstNoise/2): // jitter loses packets too, by reordering
+		c.begin(byLoss, now)
+	case !newest.queued && !c.delay.falling(now):
+		c.grow(elapsed, now)
+	}
 }
 
 // Allowance returns what may be sent now.
 func (c *Controller) Allowance(now time.Duration) Allowance {
 	if c.cfg.Off {
-		return Allowance{Rate: math.MaxInt32}
+		return Allowance{Rate: maxRate}
 	}
-	blocked := c.binding && float64(c.flight) > c.rate*(c.base.Seconds()+0.2) && now-c.lastSent < time.Second/2
-	return Allowance{Rate: int64(c.rate), Binding: c.binding, Blocked: blocked}
+	a := Allowance{Rate: int64(c.rate), Binding: c.state != open}
+	if a.Binding {
+		// The window holds what the rate sends in the longest round trip without overuse.
+		// A full one still lets a few packets by, in case all those in it were lost.
+		trip := c.delay.base() + c.allowed() + c.delay.gap
+		trickle := min(max(8*c.packetTime(), time.Second/4), time.Second)
+		a.Blocked = float64(c.flight) > c.rate*trip.Seconds() && now-c.lastSent < trickle
+	}
+	return a
+}
+
+// packetTime returns how long a usual packet takes to send at the rate.
+func (c *Controller) packetTime() time.Duration {
+	return time.Duration(min(c.delivery.packet, float64(c.cfg.Packet)) / c.rate * float64(time.Second))
 }
 
 // Estimate returns the bits a second that the path is thought to carry, or 0 while
 // it has shown no limit.
 func (c *Controller) Estimate() int64 {
-	if !c.binding {
+	if c.state == open {
 		return 0
 	}
 	return int64(c.rate)
 }
 
 // RoundTrip returns the least of the recent round trips, or 0 before the first.
-func (c *Controller) RoundTrip() time.Duration { return min(c.trips[0], c.trips[1]) }
+func (c *Controller) RoundTrip() time.Duration { return c.delay.standing }
