@@ -71,13 +71,18 @@ func packetsOn(workers int) contender {
 	return contender{"earshot", func(w *world) server { return newPacketServer(w, workers) }}
 }
 
-func newPacketServer(w *world, workers int) *packetServer {
-	s := &packetServer{w: w, workers: workers, schema: replicate.NewSchema(), states: make([]body, w.entities)}
-	s.bodies = replicate.Define(s.schema, "body",
-		replicate.Float("x", func(b *body) *float32 { return &b.X }, 0, float64(w.side), step).Axis(replicate.X),
-		replicate.Float("y", func(b *body) *float32 { return &b.Y }, 0, float64(w.side), step).Axis(replicate.Z),
+func bodySchema(side float32) (*replicate.Schema, *replicate.Kind[body]) {
+	schema := replicate.NewSchema()
+	return schema, replicate.Define(schema, "body",
+		replicate.Float("x", func(b *body) *float32 { return &b.X }, 0, float64(side), step).Axis(replicate.X),
+		replicate.Float("y", func(b *body) *float32 { return &b.Y }, 0, float64(side), step).Axis(replicate.Z),
 		replicate.Angle("heading", func(b *body) *float32 { return &b.Heading }, 10),
 		replicate.Int("health", func(b *body) *int { return &b.Health }, 0, 100))
+}
+
+func newPacketServer(w *world, workers int) *packetServer {
+	s := &packetServer{w: w, workers: workers, states: make([]body, w.entities)}
+	s.schema, s.bodies = bodySchema(w.side)
 	s.server = must(replicate.NewServer(s.schema, replicate.Config{TickRate: tickRate, Radius: radius}))
 	for range w.entities {
 		s.keys = append(s.keys, must(s.bodies.Spawn(s.server, body{})))
@@ -191,16 +196,6 @@ func (s *packetServer) witness(c *packetClient) {
 	}
 }
 
-// totals sums the viewers' statistics, and takes the longest wait of any.
-func (s *packetServer) totals() (sum replicate.ViewerStats) {
-	for i := range s.clients {
-		v := s.clients[i].viewer.Stats()
-		sum.Bits, sum.Updates, sum.InView = sum.Bits+v.Bits, sum.Updates+v.Updates, sum.InView+v.InView
-		sum.LongestWait = max(sum.LongestWait, v.LongestWait)
-	}
-	return sum
-}
-
 // startPackets returns a run in which the given percentage of the entities
 // stand still, all the viewers among them.
 func startPackets(size size, workers, stillPercent int) (run, *packetServer) {
@@ -224,11 +219,11 @@ func BenchmarkPackets(b *testing.B) {
 			b.Run(size.name+"/"+variant.name, func(b *testing.B) {
 				r, s := startPackets(size, variant.workers, variant.still)
 				r.skip(replicate.MaxHistory + 2*ackDelay)
-				before := s.totals()
+				before := totals(s.server)
 				var serving, whole time.Duration
 				r.server = timedServer{s, &serving, &whole}
 				r.measure(b)
-				after := s.totals()
+				after := totals(s.server)
 				b.ReportMetric(float64(serving)/float64(b.N), "serve-ns/op")
 				b.ReportMetric(float64(whole)/float64(b.N)/float64(after.InView), "ns/visible")
 				b.ReportMetric(float64(after.Bits-before.Bits)/float64(after.Updates-before.Updates), "bits/update")
@@ -281,8 +276,8 @@ func TestTwoCoresSendTheSameBytes(t *testing.T) {
 func TestTheCrowdStarvesNobody(t *testing.T) {
 	r, s := startPackets(size{"crowd", size10k.entities, 20, sizeCrowd.crowded, size10k.side}, 1, 0)
 	r.skip(300)
-	require.Positive(t, s.totals().LongestWait)
-	require.Less(t, s.totals().LongestWait, uint64(tickRate))
+	require.Positive(t, totals(s.server).LongestWait)
+	require.Less(t, totals(s.server).LongestWait, uint64(tickRate))
 }
 
 func TestPacketsAt100kFit250Megabytes(t *testing.T) {
