@@ -5,6 +5,10 @@
 //	go -C internal/bench test -bench Tick
 //	go -C internal/bench test -bench Tick -tags purego
 //	go -C internal/bench test -bench 'Grid|Heap|Packets|Apply'
+//	go -C internal/bench test -bench 'Live|Players|Events|OneMover|Growth'
+//	internal/bench/compare COMMIT Live/tight/10k
+//
+// # Tick
 //
 // Entities lie uniformly in a square, move half a unit each tick and bounce off
 // the walls. The first few are viewers with a radius of 100, and see about 300.
@@ -24,4 +28,30 @@
 //
 // Moving the entities is not timed. ns/op is the mean tick, and best-ns/op the
 // fastest, which is steadier on a busy machine.
+//
+// # Live
+//
+// BenchmarkLive is the packets stage as a game meets it. Entities turn, stop and
+// start. Viewer i's acknowledgements are 1 + i mod 8 ticks late, a quarter of them
+// one tick later still, and 2% of packets are lost each way.
+//
+//   - live has no budget.
+//   - tight gives each viewer 64 kbit/s.
+//   - throng is live with 1,000 entities, all viewers and all in each other's view.
+//
+// Real replicas play a first run, and are compared with the server. Their
+// acknowledgements are then fed to a fresh server, which must send the same bytes. It
+// is timed alone, from Receive to the last packet, after 100 ticks of warm-up.
+//
+// A first run takes much longer than the second, and at 100k and in the throng a few
+// gigabytes. -cache DIR keeps it for as long as the server's bytes stay the same.
+// -ticks sets how many ticks are timed, and -workers how many goroutines serve. To
+// see only the timed ticks in a profile, give pprof -focus timedTick.
+//
+// # Players
+//
+// BenchmarkPlayers needs the recordings of package shareddata. Each distinct time is
+// one tick, positions are rounded to 1 cm within ±256, and yaw and pitch to 16 bits.
+// Eight viewers see everything, and acknowledge a tenth of a second late, rounded up
+// to whole ticks. The figure is all downstream bits over changed states.
 package bench

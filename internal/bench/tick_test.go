@@ -157,19 +157,20 @@ func BenchmarkHeap(b *testing.B) {
 	}
 }
 
+func heapMB() float64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc) / 1e6
+}
+
 func liveMB(c contender, s size) float64 {
-	live := func() float64 {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return float64(m.HeapAlloc) / 1e6
-	}
 	w := newWorld(s)
-	before := live()
+	before := heapMB()
 	r := run{w, c.start(w)}
 	r.skip(warmTicks)
 	defer runtime.KeepAlive(r)
-	return live() - before
+	return heapMB() - before
 }
 
 // smallSizes keep the density of the real ones.
