@@ -8,6 +8,9 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
+// slowFrame is the least time that the inputs of one frame must span to excuse them.
+const slowFrame = 200 * time.Millisecond
+
 // clockError is the least by which a client's clock must be shown wrong to excuse it.
 const clockError = 50 * time.Millisecond
 
@@ -36,7 +39,7 @@ func (t *inputTiming) arrive(stamps []codec.Stamp, acked, current, silence schem
 	t.current, t.silence = current, silence
 	t.slowest = t.cfg.Early + schema.TicksIn(roundTrip, t.cfg.Interval)
 	// A client's first inputs are stamped with no lead.
-	if t.excusedAt == 0 || t.clockWasBehind(stamps, acked) {
+	if t.excusedAt == 0 || t.clockWasBehind(stamps, acked) || t.fromSlowFrame(stamps) {
 		t.excusedAt = current
 	}
 }
@@ -52,6 +55,13 @@ func (t *inputTiming) clockWasBehind(stamps []codec.Stamp, acked schema.Tick) bo
 		next = madeAt(s)
 	}
 	return false
+}
+
+// fromSlowFrame reports whether the oldest input is too late, and was made in one
+// frame with many more. Nothing else shows such a frame if no packet came during it.
+func (t *inputTiming) fromSlowFrame(stamps []codec.Stamp) bool {
+	many := min(max(int(schema.TicksIn(slowFrame, t.cfg.Interval)), 2), codec.MaxInputs)
+	return len(stamps) >= many && madeAt(stamps[0]) == madeAt(stamps[many-1]) && t.tooLate(stamps[0])
 }
 
 // tooLate allows for a lead that the client has yet to hear of.
