@@ -57,10 +57,7 @@ func TestTwoPagesPlay(t *testing.T) {
 	hunter.until("the page draws the player further on", func() bool { return hunter.figure(quarry.seat).Z > start.Z+1 })
 
 	t.Log("a shot lands")
-	quarry.until("firing has lowered the shield", func() bool {
-		quarry.fireAt(game.Figure{X: 50})
-		return !hunter.figure(quarry.seat).Shielded
-	})
+	hunter.until("the shield has ended", func() bool { return !hunter.figure(quarry.seat).Shielded })
 	if *screenshot != "" {
 		hunter.awaitGoodPicture()
 	}
@@ -134,6 +131,10 @@ func (p *page) photograph(file string, target game.Figure) {
 		p.fireAt(target)
 		return evaluate[bool](p, `!!globalThis.frozen`)
 	})
+	p.savePicture(file)
+}
+
+func (p *page) savePicture(file string) {
 	picture, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
 	require.NoError(p.t, err)
 	require.NoError(p.t, os.WriteFile(file, picture, 0o644))

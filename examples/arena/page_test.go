@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"context"
+	_ "embed"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -22,7 +24,7 @@ import (
 )
 
 // patience is how long any one condition may take, on the slowest machine.
-const patience = 4 * time.Minute
+const patience = 90 * time.Second
 
 // startArena runs the command on a free port, and returns the URL that it prints.
 func startArena(t *testing.T, cfg server.Config) string {
@@ -81,6 +83,9 @@ func startBrowser(t *testing.T) context.Context {
 	return ctx
 }
 
+//go:embed testdata/probe.js
+var probe string
+
 // page is one window on the game. Any exception in it fails the test.
 type page struct {
 	t    *testing.T
@@ -88,7 +93,7 @@ type page struct {
 	seat int
 }
 
-func openPage(t *testing.T, browser context.Context, url string) *page {
+func openPage(t *testing.T, browser context.Context, url string, setUp ...chromedp.Action[chromedp.Void]) *page {
 	t.Helper()
 	ctx, cancel := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
 	require.NoError(t, chromedp.Do(ctx))
@@ -105,7 +110,9 @@ func openPage(t *testing.T, browser context.Context, url string) *page {
 		}
 	})
 	p := &page{t: t, ctx: ctx}
-	p.do(chromedp.EmulateViewport(480, 360), chromedp.Navigate(url)) // small, as it is painted without a GPU
+	_, err := chromedp.Call(ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: "{" + probe + "}"})
+	require.NoError(t, err)
+	p.do(chromedp.EmulateViewport(480, 540), chromedp.Steps(setUp...), chromedp.Navigate(url)) // small, as it is painted without a GPU
 	p.seat = found[int](p, `globalThis.arena?.scene?.me?.seat`)
 	return p
 }

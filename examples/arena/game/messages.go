@@ -77,7 +77,7 @@ type Figure struct {
 type Sprite [5]int16
 
 // Figure returns the player's part of a [Picture].
-func (p Player) Figure() Figure { return Figure{p.Seat, p.X, p.Z, p.Aim, p.State, p.Shield > 0} }
+func (p Player) Figure() Figure { return Figure{p.Seat, p.X, p.Z, p.Aim, p.State, p.Shielded} }
 
 // Sprite returns the prop's part of a [Picture].
 func (p Prop) Sprite() Sprite { return sprite(p.Look, p.X, p.Z, p.Radius, 0) }

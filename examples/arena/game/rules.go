@@ -11,7 +11,7 @@ const (
 	Tick     = time.Second / TickRate
 	Seats    = 20
 	Parties  = 5
-	MaxName  = 24 // bytes
+	MaxName  = 24 // characters
 	MaxScore = 99_999
 )
 
@@ -32,7 +32,7 @@ const (
 	Magazine    = 18
 	ShotTicks   = 6
 	ReloadTicks = 40
-	ShieldTicks = 60
+	ShieldTicks = 5 * TickRate
 )
 
 // PartyOf returns a seat's party. Neighbouring seats are rivals.
@@ -62,16 +62,18 @@ func (s *Schema) Step(p *Player, in Input, solids []Prop) (fired bool) {
 }
 
 func (p *Player) workGun(in Input) (fired bool) {
+	if in.Reload && 0 < p.Ammo && p.Ammo < Magazine { // even between two shots
+		p.Ammo, p.Cooldown = 0, ReloadTicks
+		return false
+	}
 	if p.Cooldown = max(p.Cooldown-1, 0); p.Cooldown > 0 {
 		return false
 	}
 	switch {
 	case p.Ammo == 0:
 		p.Ammo = Magazine
-	case in.Reload && p.Ammo < Magazine:
-		p.Ammo = 0
 	case in.Fire:
-		p.Ammo, p.Cooldown, p.Shield, fired = p.Ammo-1, ShotTicks, 0, true
+		p.Ammo, p.Cooldown, p.Shielded, fired = p.Ammo-1, ShotTicks, false, true
 	}
 	if p.Ammo == 0 {
 		p.Cooldown = ReloadTicks
@@ -84,7 +86,6 @@ func (p *Player) walk(in Input, solids []Prop) {
 	if length == 0 {
 		return
 	}
-	p.Shield = max(p.Shield-1, 0)
 	p.X += in.DX * Stride / length
 	p.Z += in.DZ * Stride / length
 	// Solids stand too far apart to be touched two at once, so their order does not matter.
@@ -99,7 +100,9 @@ func (p *Player) walk(in Input, solids []Prop) {
 }
 
 // Length returns the length of a vector.
-func Length(dx, dz float32) float32 { return float32(math.Sqrt(float64(dx*dx + dz*dz))) }
+func Length(dx, dz float32) float32 {
+	return float32(math.Sqrt(float64(float32(dx*dx) + float32(dz*dz))))
+}
 
 // Bearing returns the angle of a vector, from the X axis towards Z.
 func Bearing(dx, dz float32) float32 { return float32(math.Atan2(float64(dz), float64(dx))) }

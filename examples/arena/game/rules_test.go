@@ -53,13 +53,22 @@ func TestTheGunEmptiesAndReloads(t *testing.T) {
 	assert.Equal(t, game.Magazine, p.Ammo)
 }
 
-func TestAShieldLastsUntilThePlayerWalksOrFires(t *testing.T) {
-	fresh := game.Player{Ammo: 1, Shield: game.ShieldTicks}
-	idler, walker, shooter := fresh, fresh, fresh
-	repeat(&idler, game.Input{}, 1000)
-	repeat(&walker, game.Input{DX: 1}, game.ShieldTicks)
-	repeat(&shooter, game.Input{Fire: true}, 1)
-	assert.Equal(t, []int{game.ShieldTicks, 0, 0}, []int{idler.Shield, walker.Shield, shooter.Shield})
+func TestATapReloadsAtAnyMomentOfFiring(t *testing.T) {
+	for ticks := 1; ticks <= 2*game.ShotTicks; ticks++ {
+		p := game.Player{Ammo: game.Magazine}
+		repeat(&p, game.Input{Fire: true}, ticks)
+		repeat(&p, game.Input{Fire: true, Reload: true}, 1)
+		assert.Zero(t, repeat(&p, game.Input{Fire: true, Reload: true}, game.ReloadTicks), "holding R does not start it again")
+		assert.Equal(t, game.Magazine, p.Ammo, "after %d ticks", ticks)
+	}
+}
+
+func TestFiringEndsAShield(t *testing.T) {
+	p := game.Player{Ammo: 1, Shielded: true}
+	repeat(&p, game.Input{DX: 1}, 10)
+	require.True(t, p.Shielded)
+	repeat(&p, game.Input{Fire: true}, 1)
+	assert.False(t, p.Shielded)
 }
 
 func TestOnlyAPlayingPlayerActs(t *testing.T) {

@@ -5,7 +5,11 @@
 //   - The JSON that goes beside the packets: [Hello], [Settings] and [Notice].
 package game
 
-import "github.com/earshot-go/earshot/replicate"
+import (
+	"unicode/utf8"
+
+	"github.com/earshot-go/earshot/replicate"
+)
 
 // State says whether a player is in the fight.
 type State uint8
@@ -23,10 +27,10 @@ type Player struct {
 	X, Z, Aim float32
 	Seat      int
 	State     State
-	Shield    int // ticks of walking for which it cannot be hurt
-	Health    int // known to its party
-	Ammo      int // known to its owner
-	Cooldown  int // ticks until it can fire, known to its owner
+	Shielded  bool // it cannot be hurt
+	Health    int  // known to its party
+	Ammo      int  // known to its owner
+	Cooldown  int  // ticks until it can fire, known to its owner
 }
 
 // Moth is a creature that flies in a flock, over everything.
@@ -101,7 +105,7 @@ func NewSchema() *Schema {
 			replicate.Angle("aim", func(p *Player) *float32 { return &p.Aim }, 8),
 			seat("seat", func(p *Player) *int { return &p.Seat }),
 			replicate.Enum("state", func(p *Player) *State { return &p.State }, int(states)),
-			replicate.Int("shield", func(p *Player) *int { return &p.Shield }, 0, ShieldTicks),
+			replicate.Bool("shielded", func(p *Player) *bool { return &p.Shielded }),
 			replicate.Int("health", func(p *Player) *int { return &p.Health }, 0, MaxHealth).GroupOnly(),
 			replicate.Int("ammo", func(p *Player) *int { return &p.Ammo }, 0, Magazine).OwnerOnly(),
 			replicate.Int("cooldown", func(p *Player) *int { return &p.Cooldown }, 0, ReloadTicks).OwnerOnly()),
@@ -116,7 +120,7 @@ func NewSchema() *Schema {
 			replicate.Enum("look", func(p *Prop) *Look { return &p.Look }, int(mothLook))),
 		Standings: replicate.Define(s, "standing",
 			seat("seat", func(s *Standing) *int { return &s.Seat }),
-			replicate.String("name", func(s *Standing) *string { return &s.Name }, MaxName),
+			replicate.String("name", func(s *Standing) *string { return &s.Name }, MaxName*utf8.UTFMax),
 			replicate.Bool("bot", func(s *Standing) *bool { return &s.Bot }),
 			replicate.Int("score", func(s *Standing) *int { return &s.Score }, 0, MaxScore)),
 

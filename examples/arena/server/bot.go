@@ -54,7 +54,7 @@ func (w *world) think(a *avatar) game.Input {
 func (w *world) nearestFoe(a *avatar) (foe *avatar) {
 	nearest := float32(botSight)
 	for _, other := range w.avatars {
-		if !w.isPrey(other, a) || other.Shield > 0 {
+		if !w.isPrey(other, a) || other.Shielded {
 			continue
 		}
 		dx, dz := other.X-a.X, other.Z-a.Z

@@ -59,14 +59,11 @@ func (g *guest) notify(notice game.Notice) error {
 // cleanName returns the printable characters of a name, as many as fit. Markup
 // is left alone: the page draws names as text.
 func cleanName(name string, seat int) string {
-	var clean strings.Builder
-	for _, c := range strings.TrimSpace(name) {
-		if clean.Len()+len(string(c)) > game.MaxName {
-			break
+	clean := []rune(strings.TrimSpace(strings.Map(func(c rune) rune {
+		if unicode.IsGraphic(c) || unicode.Is(unicode.Join_Control, c) {
+			return c
 		}
-		if unicode.IsPrint(c) {
-			clean.WriteRune(c)
-		}
-	}
-	return cmp.Or(strings.TrimSpace(clean.String()), fmt.Sprintf("Player %d", seat+1))
+		return -1
+	}, name)))
+	return cmp.Or(string(clean[:min(len(clean), game.MaxName)]), fmt.Sprintf("Player %d", seat+1))
 }

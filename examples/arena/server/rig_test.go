@@ -72,7 +72,7 @@ func (r *rig) body(p *person) *avatar { return r.avatars[p.seat] }
 
 func (r *rig) place(p *person, x, z float32) {
 	a := r.body(p)
-	a.X, a.Z, a.Shield = x, z, 0
+	a.X, a.Z, a.Shielded = x, z, false
 }
 
 func (r *rig) run(ticks int) {

@@ -30,6 +30,9 @@ type Config struct {
 const (
 	holdFor = 30 * time.Second
 	botRank = 1 // people are admitted at 0, which is better
+
+	packetBits  = 1500   // the least of its budget that a packet gets
+	crowdBudget = 16_000 // the least budget that is sent crowds
 )
 
 var (
@@ -144,7 +147,9 @@ func (r *room) configure(g *guest, settings game.Settings) {
 	settings.Budget = min(max(settings.Budget, game.MinBudget), game.MaxBudget)
 	g.settings = settings
 	r.avatars[g.seat].standing.Name = cleanName(settings.Name, g.seat)
-	r.check(g.viewer.SetBudget(settings.Budget))
+	// A tight budget buys fewer, fuller packets, and nothing beyond the view.
+	g.viewer.SetCrowds(settings.Budget >= crowdBudget)
+	r.check(g.viewer.SetBudget(settings.Budget), g.viewer.SetSendRate(min(float64(settings.Budget)/packetBits, game.TickRate)))
 }
 
 // tick runs the game for one tick, and queues each guest's packet.

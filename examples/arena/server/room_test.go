@@ -133,13 +133,15 @@ func TestSettingsAreKeptWithinBounds(t *testing.T) {
 		assert.Equal(t, want, r.report(p.guest).Budget)
 	}
 	for asked, want := range map[string]string{
-		" \n ":                        "Player 1",
-		"a\x00b\u202ec":               "abc",
-		"<b>&":                        "<b>&",
-		"x" + strings.Repeat("é", 99): "x" + strings.Repeat("é", 11),
+		" \n ":                            "Player 1",
+		"a\x00b\u202ec":                   "abc",
+		"<b>&":                            "<b>&",
+		"x" + strings.Repeat("é", 99):     "x" + strings.Repeat("é", game.MaxName-1),
+		strings.Repeat("🌲", game.MaxName): strings.Repeat("🌲", game.MaxName),
+		"نرم\u200cافزار":                  "نرم\u200cافزار",
 	} {
 		r.configure(p.guest, game.Settings{Name: asked, Budget: game.MaxBudget})
-		r.run(2)
+		r.run(second)
 		assert.Equal(t, want, p.scene.Standings[0].Name)
 	}
 }

@@ -59,7 +59,7 @@ func (w *world) traceNow(a *avatar, ray *game.Ray) (struck replicate.Key) {
 }
 
 func (w *world) wound(victim, by *avatar) {
-	if victim.State != game.Playing || victim.Shield > 0 {
+	if victim.State != game.Playing || victim.Shielded {
 		return // it has fallen, left or respawned since the shooter saw it
 	}
 	if by.viewer != nil {

@@ -39,6 +39,7 @@ type avatar struct {
 	standing    game.Standing
 	standingKey replicate.Key
 	respawnIn   int
+	age         int // ticks since it last spawned
 
 	viewer *replicate.Viewer // of a person who is connected
 	bot    *bot
@@ -48,15 +49,11 @@ func newWorld(cfg Config) (*world, error) {
 	w := &world{Schema: game.NewSchema(), rng: rand.New(rand.NewPCG(cfg.Seed, 0)), gentle: cfg.Gentle}
 	var err error
 	w.net, err = replicate.NewServer(w.Schema.Schema, replicate.Config{
+		Format:    2,
 		TickRate:  game.TickRate,
 		Radius:    game.ViewRadius,
 		MaxRewind: 1200 * time.Millisecond, // the page's worst round trip, plus the render delay
-		Priority: func(e replicate.Waiting) float32 {
-			if w.Players.Has(w.net, e.Key) {
-				return 8 * e.Rate // on a tight budget, let the moths stutter first
-			}
-			return e.Rate
-		},
+		Priority:  w.priority,
 		Crowd: replicate.CrowdConfig{
 			Include: func(key replicate.Key) bool { return w.Moths.Has(w.net, key) },
 			Theta:   0.5,
@@ -69,6 +66,22 @@ func newWorld(cfg Config) (*world, error) {
 	w.plant()
 	w.hatch()
 	return w, w.err
+}
+
+// priority ranks what waits for room in a packet: first what a player could walk
+// into, then players, scores and berries, and last moths and scenery.
+func (w *world) priority(e replicate.Waiting) float32 {
+	if w.Players.Has(w.net, e.Key) || w.Standings.Has(w.net, e.Key) {
+		return 8 * e.Rate
+	}
+	switch p, isProp := w.Props.Value(w.net, e.Key); {
+	case isProp && p.Solid():
+		return 256 * e.Rate // it is sent only once, so it crowds nothing out for long
+	case isProp && p.Look == game.Berry:
+		return 16 * e.Rate
+	default:
+		return e.Rate
+	}
 }
 
 func (w *world) check(errs ...error) { w.err = cmp.Or(w.err, cmp.Or(errs...)) }
@@ -108,7 +121,6 @@ func (w *world) remove(seat int) {
 // watch gives a person's connection its view of the world.
 func (w *world) watch(a *avatar, v *replicate.Viewer) {
 	a.viewer = v
-	v.SetCrowds(true)
 	w.check(
 		v.Follow(a.key),                 // look from it, and predict it
 		w.net.SetOwner(a.key, v),        // see its ammo
@@ -118,7 +130,7 @@ func (w *world) watch(a *avatar, v *replicate.Viewer) {
 }
 
 func newPlayer(seat int, x, z float32) game.Player {
-	return game.Player{X: x, Z: z, Seat: seat, Health: game.MaxHealth, Ammo: game.Magazine, Shield: game.ShieldTicks}
+	return game.Player{X: x, Z: z, Seat: seat, Health: game.MaxHealth, Ammo: game.Magazine, Shielded: true}
 }
 
 func (w *world) respawned(seat int) game.Player {
@@ -144,6 +156,10 @@ func (w *world) step(now time.Duration) {
 
 // play runs a player's inputs for this tick.
 func (w *world) play(a *avatar) {
+	// The server times the shield: if Step did, a client could keep it by sending nothing.
+	if a.age++; a.age > game.ShieldTicks {
+		a.Shielded = false
+	}
 	w.commands = w.commands[:0]
 	switch {
 	case a.bot != nil:
@@ -163,7 +179,7 @@ func (w *world) play(a *avatar) {
 		a.State = game.Playing
 		w.forage(a)
 	} else if a.State, a.respawnIn = game.Down, a.respawnIn-1; a.respawnIn <= 0 {
-		a.Player = w.respawned(a.Seat)
+		a.Player, a.age = w.respawned(a.Seat), 0
 		w.check(w.Players.Teleport(w.net, a.key, a.Player))
 	}
 }

@@ -87,7 +87,7 @@ func TestAKillScoresAndTheVictimRespawns(t *testing.T) {
 func TestWhatSavesATarget(t *testing.T) {
 	for name, protect := range map[string]func(r *rig, quarry *person) *person{
 		"nothing":  func(_ *rig, quarry *person) *person { return quarry },
-		"a shield": func(r *rig, quarry *person) *person { r.body(quarry).Shield = 1; return quarry },
+		"a shield": func(r *rig, quarry *person) *person { r.body(quarry).Shielded = true; return quarry },
 		"absence":  func(r *rig, quarry *person) *person { r.leave(quarry.guest, nil); return quarry },
 		"distance": func(r *rig, quarry *person) *person { r.solids = nil; r.place(quarry, game.Range-3, 0); return quarry },
 		"a rock": func(r *rig, quarry *person) *person {
@@ -113,6 +113,18 @@ func TestWhatSavesATarget(t *testing.T) {
 			assert.Equal(t, name == "nothing", r.body(target).Health < game.MaxHealth)
 		})
 	}
+}
+
+func TestAShieldEndsByItself(t *testing.T) {
+	r := newRig(t, Config{})
+	idle, mute := r.connect(""), r.connect("")
+	mute.stalled = true
+	r.run(game.ShieldTicks)
+	require.True(t, idle.scene.Me.Shielded)
+	require.True(t, r.body(mute).Shielded)
+	r.run(second)
+	assert.False(t, idle.scene.Me.Shielded)
+	assert.False(t, r.body(mute).Shielded, "though its client sends no input")
 }
 
 func TestAShotMothPopsAndIsReplaced(t *testing.T) {
@@ -169,8 +181,9 @@ func TestPredictionIsExactAmongTheTrees(t *testing.T) {
 func TestThePlayerGlidesBetweenTicks(t *testing.T) {
 	r, p, _ := newDuel(t)
 	require.NoError(t, p.SetNetwork(150*time.Millisecond, 10))
+	r.run(second)
 	p.controls.DZ = 1
-	r.run(second / 2)
+	r.run(second / 6)
 	last := p.scene.Me.Z - game.Stride/2
 	p.steer = func() {
 		assert.InDelta(t, game.Stride/2, p.scene.Me.Z-last, 0.02, "in each of a tick's two frames")
@@ -224,5 +237,39 @@ func TestTheLeastBudgetIsKeptAndPlayable(t *testing.T) {
 	require.NotNil(t, p.scene.Me)
 	assert.Len(t, p.scene.Party, game.Seats/game.Parties)
 	assert.Len(t, p.scene.Standings, game.Seats)
+	assert.Empty(t, p.scene.Crowds)
+
+	r.configure(p.guest, game.Settings{Budget: crowdBudget})
+	r.run(3 * second)
 	assert.NotEmpty(t, p.scene.Crowds)
+	r.configure(p.guest, game.Settings{Budget: game.MinBudget})
+	r.run(3 * second)
+	assert.Empty(t, p.scene.Crowds, "old crowds do not linger")
+}
+
+func TestOnTheLeastBudgetWhatIsNearAndSolidComesFirst(t *testing.T) {
+	r := newRig(t, Config{Bots: game.Seats, Gentle: true, Seed: 1})
+	p := r.connect("")
+	r.configure(p.guest, game.Settings{Budget: game.MinBudget})
+	r.run(5 * second)
+	before, near, missing := r.report(p.guest).Bits, 0, 0
+	for _, leg := range []client.Controls{{DX: 1}, {DZ: 1}, {DX: -1}, {DX: -1, DZ: -1}, {DZ: -1}, {DX: 1}} {
+		p.controls = leg
+		for range 6 * second {
+			r.run(1)
+			for _, solid := range r.solids {
+				if game.Length(solid.X-p.scene.Me.X, solid.Z-p.scene.Me.Z) < 20 {
+					near++
+					if !slices.Contains(p.scene.Sprites, solid.Sprite()) {
+						missing++
+					}
+				}
+			}
+		}
+	}
+	require.Greater(t, near, 1000)
+	assert.Zero(t, missing, "of %d", near)
+	after := r.report(p.guest).Bits
+	entities := after.Players + after.Moths + after.Props - before.Players - before.Moths - before.Props
+	assert.Greater(t, float64(entities)/float64(after.Total-before.Total), 0.5)
 }

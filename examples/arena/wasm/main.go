@@ -50,7 +50,7 @@ func main() {
 		"rules": map[string]any{
 			"edge": game.Edge, "viewRadius": game.ViewRadius, "playerRadius": game.PlayerRadius,
 			"parties": game.Parties, "maxHealth": game.MaxHealth, "damage": game.Damage,
-			"magazine": game.Magazine, "reloadTicks": game.ReloadTicks,
+			"magazine": game.Magazine, "reloadTicks": game.ReloadTicks, "maxName": game.MaxName,
 			"minBudget": game.MinBudget, "maxBudget": game.MaxBudget,
 		},
 	})

@@ -1,10 +1,12 @@
 // The bandwidth graph: the bits that the server sent in the last second, by kind.
 
+import { $, canvas, setText } from "./dom.js";
 import { surface } from "./shapes.js";
 
 const SPAN = 15_000; // milliseconds
 
 // From the top of the stack down, each with the count that reaches its upper edge.
+/** @type {{name: string, colour: string, top: (bits: Bits) => number}[]} */
 const LAYERS = [
   { name: "headers, events, crowds", colour: "#7f949c", top: (b) => b.total },
   { name: "props", colour: "#3f9c70", top: (b) => b.players + b.moths + b.props },
@@ -12,17 +14,20 @@ const LAYERS = [
   { name: "players", colour: "#5ccbff", top: (b) => b.players },
 ];
 
+/** @typedef {{millis: number, budget: number, rates: number[]}} Sample */
+
 export class Graph {
+  /** @type {Sample[]} */
   samples = [];
+  /** @type {{millis: number, bits: Bits}[]} */
   #second = []; // the reports of the last one
   #stale = false;
 
-  constructor(canvas, legend, readout) {
-    Object.assign(this, { canvas, readout });
+  constructor() {
     for (const { name, colour } of LAYERS) {
       const item = Object.assign(document.createElement("li"), { textContent: name });
       item.style.color = colour;
-      legend.prepend(item);
+      $("legend").prepend(item);
     }
   }
 
@@ -31,10 +36,11 @@ export class Graph {
     this.#second = [];
   }
 
+  /** @param {Readings} report */
   add({ millis, bits, budget }) {
     this.#second.push({ millis, bits });
     while (this.#second[1]?.millis <= millis - 999) this.#second.shift();
-    if (millis - this.samples.at(-1)?.millis < 99) return;
+    if (millis - (this.samples.at(-1)?.millis ?? -Infinity) < 99) return;
     const [first] = this.#second;
     const seconds = Math.max(millis - first.millis, 1000) / 1000;
     this.samples.push({ millis, budget, rates: LAYERS.map(({ top }) => (top(bits) - top(first.bits)) / seconds) });
@@ -46,12 +52,15 @@ export class Graph {
     const last = this.samples.at(-1);
     if (!this.#stale || !last) return;
     this.#stale = false;
-    this.readout.value = `${(last.rates[0] / 1000).toFixed(1)} kbit/s`;
+    setText("rate", `${(last.rates[0] / 1000).toFixed(1)} kbit/s`);
 
-    const { g, width, height } = surface(this.canvas);
+    const { g, width, height } = surface(canvas("graph"));
     const ceiling = 1.25 * Math.max(...this.samples.map(({ budget, rates }) => Math.max(budget, rates[0])));
+    /** @param {Sample} sample */
     const x = ({ millis }) => width * (1 - (last.millis - millis) / SPAN);
+    /** @param {number} rate */
     const y = (rate) => height * (1 - rate / ceiling);
+    /** @param {(sample: Sample) => number} rateOf */
     const trace = (rateOf) => {
       g.beginPath();
       for (const sample of this.samples) g.lineTo(x(sample), y(rateOf(sample)));

@@ -1,66 +1,74 @@
 // The panels. Names come from other players, so they only ever go into textContent.
 
+import { $, setText } from "./dom.js";
 import { AWAY, DOWN, partyColour } from "./shapes.js";
 
-export const $ = (id) => document.getElementById(id);
-
+/** @type {(scene: Scene, seat: number) => string} */
 export const nameOf = (scene, seat) => scene.standings?.find((s) => s.seat === seat)?.name ?? "";
 
-function setText(node, text) {
-  if (node.textContent !== String(text)) node.textContent = text;
-}
-
+/** @type {(tag: string, properties: Partial<HTMLElement>, ...children: (Node | string)[]) => HTMLElement} */
 function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
+  const node = document.createElement(tag);
+  Object.assign(node, properties).append(...children);
   return node;
 }
 
+/** @type {(scene: Scene, seat: number, rules: Rules) => HTMLElement} */
 function named(scene, seat, rules) {
   const node = element("bdi", { textContent: nameOf(scene, seat), className: seat === scene.me.seat ? "me" : "" });
   node.style.color = partyColour(seat, rules);
   return node;
 }
 
+/** @param {number} share */
 const percent = (share) => `${Math.round(100 * share)}%`;
 
-export function showBanner(text) {
-  setText($("banner"), text);
+// showBanner says what is wrong with the connection, or else how the player stands.
+/** @type {(trouble: string, me?: Self | null) => void} */
+export function showBanner(trouble, me) {
+  $("banner").classList.toggle("trouble", trouble !== "");
+  if (trouble) setText("banner", trouble);
+  else if (me?.state === DOWN) setText("banner", "You are down. Respawning…");
+  else if (me?.shielded) setText("banner", "The ring is a shield: nothing can hurt you for a few seconds, or until you fire.");
+  else setText("banner", "");
 }
 
+/** @type {(kill: Effect, scene: Scene, rules: Rules) => void} */
 export function showKill({ seat, victim }, scene, rules) {
   const line = element("li", {}, named(scene, seat, rules), " downed ", named(scene, victim, rules));
   $("feed").append(line);
-  if ($("feed").children.length > 3) $("feed").firstChild.remove();
+  if ($("feed").children.length > 3) $("feed").firstChild?.remove();
   setTimeout(() => line.remove(), 5000);
 }
 
 let slowPanelsDue = 0;
 
+/** @type {(scene: Scene, report: Readings | null, rules: Rules) => void} */
 export function showHud(scene, report, rules) {
   const { me } = scene;
-  showBanner(me.state === DOWN ? "You are down. Respawning…" : "");
-  setText($("health"), me.health);
-  setText($("ammo"), me.ammo || "…");
+  setText("health", me.health);
+  setText("ammo", me.ammo || "…");
   $("health-bar").style.width = percent(me.health / rules.maxHealth);
   $("ammo-bar").style.width = percent(me.ammo ? me.ammo / rules.magazine : 1 - me.cooldown / rules.reloadTicks);
 
   if (performance.now() < slowPanelsDue) return;
   slowPanelsDue = performance.now() + 200;
-  $("own").style.setProperty("--magazine", rules.magazine);
+  $("own").style.setProperty("--magazine", String(rules.magazine));
+  setText("seat", `Seat ${me.seat + 1}`);
   showParty(scene, rules);
   showLeaders(scene, rules);
-  setText($("delay"), `${scene.renderDelay} ms`);
-  setText($("corrections"), scene.corrections);
-  if (!report) return;
-  setText($("round-trip"), `${report.roundTrip} ms`);
-  setText($("lost"), percent(report.loss));
-  setText($("held"), `${scene.entities} of ${report.entities.toLocaleString("en-GB")}`);
-  setText($("waiting"), report.waiting);
+  setText("delay", `${scene.renderDelay} ms`);
+  setText("corrections", scene.corrections);
+  setText("round-trip", report ? `${report.roundTrip} ms` : "–");
+  setText("lost", report ? percent(report.loss) : "–");
+  setText("held", report ? `${scene.entities} of ${report.entities.toLocaleString("en-GB")}` : scene.entities);
+  setText("waiting", report?.waiting ?? "–");
 }
 
+/** @type {(scene: Scene, rules: Rules) => void} */
 function showParty(scene, rules) {
   const { me } = scene;
+  /** @param {Member} member */
   const where = ({ seat, state, near, x, z }) => {
     if (seat === me.seat) return "you";
     if (state === DOWN) return "down";
@@ -75,10 +83,11 @@ function showParty(scene, rules) {
   $("party").replaceChildren(...rows);
 }
 
+/** @type {(scene: Scene, rules: Rules) => void} */
 function showLeaders(scene, rules) {
   const rows = (scene.standings ?? [])
-    .toSorted((a, b) => b.score - a.score || a.bot - b.bot || a.seat - b.seat)
+    .toSorted((a, b) => b.score - a.score || Number(a.bot) - Number(b.bot) || a.seat - b.seat)
     .filter(({ seat }, place) => place < 5 || seat === scene.me.seat)
-    .map(({ seat, score }) => element("li", {}, named(scene, seat, rules), element("span", {}, score)));
+    .map(({ seat, score }) => element("li", {}, named(scene, seat, rules), element("span", {}, String(score))));
   $("leaders").replaceChildren(...rows);
 }

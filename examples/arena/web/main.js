@@ -2,8 +2,9 @@
 // netcode are in Go; the page reads the controls and paints the scenes it is given.
 
 import { Controls } from "./controls.js";
+import { $, input, setText } from "./dom.js";
 import { Graph } from "./graph.js";
-import { $, showBanner, showHud, showKill } from "./hud.js";
+import { showBanner, showHud, showKill } from "./hud.js";
 import { Painter } from "./painter.js";
 
 const TAKEN_OVER = 4000;
@@ -28,27 +29,33 @@ const client = await new Promise((resolve, reject) => {
 });
 
 const { rules } = client;
-const controls = new Controls($("view"));
-const painter = (arena.painter = new Painter(rules, $("view"), $("truth"), $("radar")));
-const graph = (arena.graph = new Graph($("graph"), $("legend"), $("rate")));
+const controls = new Controls();
+const painter = (arena.painter = new Painter(rules));
+const graph = (arena.graph = new Graph());
 
 // The sliders. Latency and loss are simulated by the client; the budget is the server's.
 
-const settings = () => ({ name: $("name").value, budget: $("budget").valueAsNumber, truth: $("show-truth").checked });
+const [name, latency, loss, budget, truth] = ["name", "latency", "loss", "budget", "show-truth"].map(input);
+const settings = () => ({ name: name.value, budget: budget.valueAsNumber, truth: truth.checked });
 
 function applySettings() {
-  $("latency-value").value = `${$("latency").value} ms`;
-  $("loss-value").value = `${$("loss").value}%`;
-  $("budget-value").value = `${$("budget").value / 1000} kbit/s`;
-  client.setNetwork($("latency").valueAsNumber, $("loss").valueAsNumber);
-  sessionStorage.name = $("name").value;
-  arenaSend(JSON.stringify(settings()));
+  setText("latency-value", `${latency.value} ms`);
+  setText("loss-value", `${loss.value}%`);
+  setText("budget-value", `${budget.valueAsNumber / 1000} kbit/s`);
+  client.setNetwork(latency.valueAsNumber, loss.valueAsNumber);
+  sessionStorage.name = name.value;
+  globalThis.arenaSend(JSON.stringify(settings()));
 }
 
-Object.assign($("budget"), { min: rules.minBudget, max: rules.maxBudget, value: 64_000 });
-$("name").value = sessionStorage.name ?? "";
-$("name").onchange = () => $("name").blur();
-document.querySelector("aside").oninput = applySettings;
+Object.assign(budget, { min: rules.minBudget, max: rules.maxBudget, value: 64_000 });
+Object.assign(name, { maxLength: rules.maxName, value: sessionStorage.name ?? "" });
+name.onkeydown = ({ key, isComposing }) => {
+  if (!isComposing && (key === "Enter" || key === "Escape")) name.blur();
+};
+truth.onkeydown = ({ key }) => {
+  if (key === "Enter") truth.click(); // the game takes Space
+};
+$("instruments").oninput = applySettings;
 applySettings();
 
 // The socket. The token lasts as long as the tab, so a reload returns to the same seat.
@@ -58,7 +65,7 @@ let trouble = "Connecting…";
 function connect() {
   socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/play`);
   socket.binaryType = "arraybuffer";
-  socket.onopen = () => arenaSend(JSON.stringify({ token: sessionStorage.token ?? "", ...settings() }));
+  socket.onopen = () => globalThis.arenaSend(JSON.stringify({ token: sessionStorage.token ?? "", ...settings() }));
   socket.onmessage = ({ data }) => {
     if (typeof data === "string") notice(JSON.parse(data));
     else client.receive(new Uint8Array(data), performance.now());
@@ -81,7 +88,6 @@ function notice({ welcome, report }) {
   if (welcome) {
     arena.welcome = welcome;
     sessionStorage.token = welcome.token;
-    $("seat").textContent = `Seat ${welcome.seat + 1}`;
     trouble = "Joining…";
   }
   if (report) {
@@ -94,7 +100,7 @@ function notice({ welcome, report }) {
 
 function advance() {
   const now = performance.now();
-  const result = client.frame(controls.read(painter), now);
+  const result = client.frame(controls.read((offset) => painter.toArena(offset)), now);
   if (result instanceof Error) {
     console.error(result);
     socket.close(1000, "the server sent a packet that this page cannot read");
@@ -116,6 +122,7 @@ function frame() {
   if (!scene?.me) return showBanner(trouble);
   painter.paint(scene, report?.truth, controls.bearing(), performance.now());
   graph.paint();
+  showBanner("", scene.me);
   showHud(scene, report, rules);
 }
 

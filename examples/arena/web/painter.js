@@ -1,26 +1,43 @@
 // Paints the client's view, the server's truth and the map.
 
+import { canvas } from "./dom.js";
 import { nameOf } from "./hud.js";
 import {
   MOTH, MOTH_COLOUR, NIGHT, TAU,
   disc, drawFigure, drawGround, drawSprites, line, partyColour, ring, shade, surface,
 } from "./shapes.js";
 
+const LABEL_WIDTH = 170; // pixels, into which a longer name is squeezed
+
+/** @typedef {(g: Pen, t: number) => void} Draw */
+
 export class Painter {
   scale = 1; // of the client's view, in pixels to the metre
   #eye = { x: 0, z: 0 };
   #health = 0;
+  /** @type {{start: number, millis: number, draw: Draw}[]} */
   #animations = [];
+  view = canvas("view");
+  truth = canvas("truth");
+  radar = canvas("radar");
 
-  constructor(rules, view, truth, radar) {
-    Object.assign(this, { rules, view, truth, radar });
+  /** @param {Rules} rules */
+  constructor(rules) {
+    this.rules = rules;
   }
 
   // toArena returns the place drawn at an offset from the view's centre.
+  /** @param {Offset} offset */
   toArena({ x, y }) {
     return { x: this.#eye.x + x / this.scale, z: this.#eye.z + y / this.scale };
   }
 
+  /**
+   * @param {Scene} scene
+   * @param {Picture | undefined} truth
+   * @param {number} bearing
+   * @param {number} now
+   */
   paint(scene, truth, bearing, now) {
     this.#paintView(scene, bearing, now);
     this.#paintTruth(scene, truth, now);
@@ -28,9 +45,15 @@ export class Painter {
   }
 
   // animate starts an effect. Each animation is drawn with t going from 0 to 1.
+  /**
+   * @param {Effect} effect
+   * @param {Scene} scene
+   * @param {number} now
+   */
   animate({ kind, seat, victim, x, z }, scene, now) {
+    /** @type {(millis: number, draw: Draw) => void} */
     const play = (millis, draw) => this.#animations.push({ start: now, millis, draw });
-    const figure = scene.figures.find((f) => f.seat === (kind === "shot" ? seat : victim));
+    const figure = scene.figures?.find((f) => f.seat === (kind === "shot" ? seat : victim));
     if (kind === "pop") play(450, (g, t) => burst(g, { x, z }, 1.6 * t, MOTH_COLOUR));
     if (!figure) return;
     const colour = partyColour(figure.seat, this.rules);
@@ -50,6 +73,11 @@ export class Painter {
     if (kind === "kill") play(700, (g, t) => burst(g, figure, 1 + 4 * t, colour));
   }
 
+  /**
+   * @param {Scene} scene
+   * @param {number} bearing
+   * @param {number} now
+   */
   #paintView(scene, bearing, now) {
     const { me } = scene;
     const { viewRadius, playerRadius } = this.rules;
@@ -59,7 +87,7 @@ export class Painter {
 
     drawGround(g, me, this.rules);
     drawSprites(g, scene.sprites ?? [], now);
-    for (const figure of scene.figures) {
+    for (const figure of scene.figures ?? []) {
       drawFigure(g, figure.seat === me.seat ? { ...figure, aim: bearing } : figure, this.rules);
     }
     ring(g, me.x, me.z, playerRadius, "#fff", 0.14);
@@ -76,7 +104,7 @@ export class Painter {
     }
     g.globalAlpha = 1;
 
-    for (const { seat, x, z } of scene.figures) {
+    for (const { seat, x, z } of scene.figures ?? []) {
       label(g, nameOf(scene, seat), x, z - 2.1 * playerRadius, 12 / scale, partyColour(seat, this.rules));
     }
     // Dusk hides things as they enter and leave the view.
@@ -84,9 +112,14 @@ export class Painter {
     shade(g, me, viewRadius - 0.3, NIGHT);
   }
 
+  /**
+   * @param {Scene} scene
+   * @param {Picture | undefined} truth
+   * @param {number} now
+   */
   #paintTruth(scene, truth, now) {
-    const eye = truth?.figures.find(({ seat }) => seat === scene.me.seat);
-    if (!eye) return void surface(this.truth);
+    const eye = truth?.figures?.find(({ seat }) => seat === scene.me.seat);
+    if (!truth || !eye) return void surface(this.truth);
     const { viewRadius, playerRadius } = this.rules;
     const { clientWidth: width, clientHeight: height } = this.truth;
     // The truth extends 12 m beyond the view, which the longer side must not exceed.
@@ -95,16 +128,17 @@ export class Painter {
 
     drawGround(g, eye, this.rules);
     drawSprites(g, truth.sprites ?? [], now);
-    for (const figure of truth.figures) drawFigure(g, figure, this.rules);
+    for (const figure of truth.figures ?? []) drawFigure(g, figure, this.rules);
     shade(g, eye, viewRadius, `${NIGHT}90`);
     ring(g, eye.x, eye.z, viewRadius, "#7be0b860", 1 / scale);
 
     for (const [look, x, z, radius] of scene.sprites ?? []) {
       if (look === MOTH) ring(g, x / 100, z / 100, radius / 100, "#ffffff60", 1 / scale);
     }
-    for (const { x, z } of scene.figures) ring(g, x, z, playerRadius * 1.2, "#fff", 1.5 / scale);
+    for (const { x, z } of scene.figures ?? []) ring(g, x, z, playerRadius * 1.2, "#fff", 1.5 / scale);
   }
 
+  /** @param {Scene} scene */
   #paintRadar({ me, crowds, party }) {
     const { edge, viewRadius } = this.rules;
     const { g, scale } = camera(this.radar, { x: 0, z: 0 }, edge);
@@ -116,6 +150,7 @@ export class Painter {
 }
 
 // camera clears a canvas and centres it on the eye, with reach metres to its nearest side.
+/** @type {(canvas: HTMLCanvasElement, eye: Place, reach: number) => {g: Pen, scale: number}} */
 function camera(canvas, eye, reach) {
   const { g, width, height } = surface(canvas);
   const scale = Math.max(Math.min(width, height), 1) / (2 * reach);
@@ -126,6 +161,7 @@ function camera(canvas, eye, reach) {
   return { g, scale };
 }
 
+/** @type {(g: Pen, centre: Place, radius: number, colour: string) => void} */
 function burst(g, { x, z }, radius, colour) {
   for (let i = 0; i < 8; i++) {
     const [dx, dz] = [Math.cos((i * TAU) / 8), Math.sin((i * TAU) / 8)];
@@ -133,6 +169,7 @@ function burst(g, { x, z }, radius, colour) {
   }
 }
 
+/** @type {(g: Pen, text: string, x: number, z: number, size: number, colour: string) => void} */
 function label(g, text, x, z, size, colour) {
   g.save();
   g.translate(x, z);
@@ -141,7 +178,7 @@ function label(g, text, x, z, size, colour) {
     font: 'bold 12px system-ui, "Liberation Sans", sans-serif', textAlign: "center",
     lineJoin: "round", lineWidth: 3, strokeStyle: NIGHT, fillStyle: colour,
   });
-  g.strokeText(text, 0, 0);
-  g.fillText(text, 0, 0);
+  g.strokeText(text, 0, 0, LABEL_WIDTH);
+  g.fillText(text, 0, 0, LABEL_WIDTH);
   g.restore();
 }

@@ -8,21 +8,25 @@ export const MOTH_COLOUR = "#ffe3a3";
 const PARTY_COLOURS = ["#ffa14f", "#c79bff", "#b5e65c", "#ff7391", "#5ccbff"];
 export const TAU = 2 * Math.PI;
 
+/** @type {(seat: number, rules: Rules) => string} */
 export const partyColour = (seat, rules) => PARTY_COLOURS[seat % rules.parties];
 
 // surface sizes a canvas to its box, clears it, and returns its context in CSS pixels.
+/** @param {HTMLCanvasElement} canvas */
 export function surface(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
   const ratio = Math.min(devicePixelRatio, 2);
   const [w, h] = [Math.round(width * ratio), Math.round(height * ratio)];
   if (canvas.width !== w || canvas.height !== h) Object.assign(canvas, { width: w, height: h });
   const g = canvas.getContext("2d");
+  if (!g) throw new Error("this browser cannot paint on a canvas");
   g.setTransform(ratio, 0, 0, ratio, 0, 0);
   g.fillStyle = NIGHT;
   g.fillRect(0, 0, width, height);
   return { g, width, height };
 }
 
+/** @type {(g: Pen, x: number, z: number, radius: number, colour: string) => void} */
 export function disc(g, x, z, radius, colour) {
   g.fillStyle = colour;
   g.beginPath();
@@ -30,6 +34,7 @@ export function disc(g, x, z, radius, colour) {
   g.fill();
 }
 
+/** @type {(g: Pen, x: number, z: number, radius: number, colour: string, width: number) => void} */
 export function ring(g, x, z, radius, colour, width) {
   g.strokeStyle = colour;
   g.lineWidth = width;
@@ -38,6 +43,7 @@ export function ring(g, x, z, radius, colour, width) {
   g.stroke();
 }
 
+/** @type {(g: Pen, x0: number, z0: number, x1: number, z1: number, colour: string, width: number) => void} */
 export function line(g, x0, z0, x1, z1, colour, width) {
   g.strokeStyle = colour;
   g.lineWidth = width;
@@ -48,6 +54,7 @@ export function line(g, x0, z0, x1, z1, colour, width) {
 }
 
 // star fills a shape whose corners take their distances from radii in turn.
+/** @type {(g: Pen, x: number, z: number, radii: number[], corners: number, turn: number, colour: string) => void} */
 function star(g, x, z, radii, corners, turn, colour) {
   g.fillStyle = colour;
   g.beginPath();
@@ -59,6 +66,7 @@ function star(g, x, z, radii, corners, turn, colour) {
 }
 
 // Props take their turn from their place, so that no two look alike.
+/** @type {Record<number, (g: Pen, x: number, z: number, r: number, heading: number, now: number) => void>} */
 const SHAPES = {
   [FERN](g, x, z, r) {
     star(g, x, z, [r, r * 0.25], 14, x + z, "#20493a");
@@ -96,12 +104,14 @@ const SHAPES = {
   },
 };
 
+/** @type {(g: Pen, sprites: Sprite[], now: number) => void} */
 export function drawSprites(g, sprites, now) {
   for (const [look, x, z, radius, angle] of sprites.toSorted((a, b) => a[0] - b[0])) {
     SHAPES[look](g, x / 100, z / 100, radius / 100, angle / 100, now);
   }
 }
 
+/** @type {(g: Pen, figure: Figure, rules: Rules) => void} */
 export function drawFigure(g, { seat, x, z, aim, state, shielded }, rules) {
   const [r, colour] = [rules.playerRadius, partyColour(seat, rules)];
   if (state === AWAY) return ring(g, x, z, r, `${colour}80`, 0.15);
@@ -115,10 +125,12 @@ export function drawFigure(g, { seat, x, z, aim, state, shielded }, rules) {
 
 // Patches of moss, in clumps of three. They are paint, and no part of the game.
 const MOSS = Array.from({ length: 600 }, (_, i) => {
+  /** @param {number} step */
   const scatter = (step) => ((Math.floor(i / 3) * step) % 1) * 1.86 - 0.93 + 0.025 * Math.sin(i * i * step);
   return [scatter(0.7549), scatter(0.5698), 2 + (i % 3)];
 });
 
+/** @type {(g: Pen, eye: Place, rules: Rules) => void} */
 export function drawGround(g, eye, { edge, viewRadius }) {
   g.fillStyle = "#142b26";
   g.fillRect(-edge, -edge, 2 * edge, 2 * edge);
@@ -134,6 +146,7 @@ export function drawGround(g, eye, { edge, viewRadius }) {
 }
 
 // shade covers everything beyond a circle.
+/** @type {(g: Pen, centre: Place, radius: number, colour: string) => void} */
 export function shade(g, { x, z }, radius, colour) {
   g.fillStyle = colour;
   g.beginPath();
