@@ -35,15 +35,48 @@ func (s *Server) SetOwner(key Key, owner *Viewer) error {
 	if err := s.checkChange(key); err != nil {
 		return err
 	}
-	var id world.ViewerID
-	if owner != nil {
-		if owner.server != s {
-			return ErrNoViewer
-		}
-		id = owner.id
+	id, err := s.idOf(owner)
+	if err == nil {
+		s.world.SetOwner(key.Index(), id)
 	}
-	s.world.SetOwner(key.Index(), id)
-	return nil
+	return err
+}
+
+func (s *Server) idOf(v *Viewer) (world.ViewerID, error) {
+	switch {
+	case v == nil:
+		return 0, nil
+	case v.server != s:
+		return 0, ErrNoViewer
+	}
+	return v.id, nil
+}
+
+// SetController makes a viewer, or with nil nobody, the one whose inputs move the
+// entity, from the next tick on. It is in that viewer's view as if by subscription, and
+// in format 2 is kept exact together with the followed entity, so that the client can
+// predict them all. A viewer controls at most [MaxControlled].
+func (s *Server) SetController(key Key, controller *Viewer) error {
+	id, err := s.idOf(controller)
+	if err = cmp.Or(s.checkChange(key), err); err != nil {
+		return err
+	}
+	return s.world.SetController(key.Index(), id)
+}
+
+// Space is a number that the game gives to a part of the world with coordinates of its
+// own, such as a dungeon, a floor or a match. Nearness and crowds stop at its edge;
+// subscriptions do not. Everything starts in space 0, and an empty one costs nothing.
+type Space uint32
+
+// SetSpace moves an entity to a space from the next tick on, with its descendants and
+// the viewers that follow any of them. They are drawn as if teleported. A child is
+// always in its parent's space, so it cannot be moved alone.
+func (s *Server) SetSpace(key Key, space Space) error {
+	if err := s.checkChange(key); err != nil {
+		return err
+	}
+	return s.world.SetSpace(key, world.Space(space))
 }
 
 // SetOwnerOnly hides the whole entity, and its children, from all but its owner, from
@@ -79,9 +112,10 @@ func (s *Server) SetAlwaysRelevant(key Key, always bool) error {
 
 // SetParent attaches child to parent, or with the zero Key detaches it, from the
 // next tick on. A child is in view when its parent is, unless vetoed, and its own position is ignored;
-// a reason to see the child is a reason to see the whole family. It is sent only
-// once the client has acknowledged the parent, so it never arrives first. Add a
-// [Ref] field if the client should know who the parent is.
+// a reason to see the child is a reason to see the whole family. It never arrives
+// before its parent: in format 2 they come together, and in format 1 a round trip apart.
+// A change of parent is drawn as a teleport. Add a [Ref] field if the client should know
+// who the parent is.
 func (s *Server) SetParent(child, parent Key) error {
 	if err := s.checkChange(child); err != nil {
 		return err
@@ -94,10 +128,12 @@ func (s *Server) SetParent(child, parent Key) error {
 
 // Relations are what the game has last set for an entity. Any may be zero.
 type Relations struct {
-	_      incomparable
-	Owner  *Viewer // nil once it has been closed
-	Group  Group
-	Parent Key
+	_          incomparable
+	Owner      *Viewer // nil once it has been closed
+	Controller *Viewer // likewise
+	Group      Group
+	Space      Space
+	Parent     Key
 }
 
 // Relations returns those of a living entity.
@@ -109,7 +145,10 @@ func (s *Server) Relations(key Key) (r Relations, ok bool) {
 	if i, open := s.findViewer(owner); open {
 		r.Owner = s.viewers[i]
 	}
-	r.Group, r.Parent = Group(group), s.world.NextParent(key)
+	if i, open := s.findViewer(s.world.NextController(key.Index())); open {
+		r.Controller = s.viewers[i]
+	}
+	r.Group, r.Space, r.Parent = Group(group), Space(s.world.NextSpace(key)), s.world.NextParent(key)
 	return r, true
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/compose"
 	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/replica"
-	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
 // Delivery says what an event promises.
@@ -114,18 +113,15 @@ func (e *Event[T]) Send(s *Server, to Audience, value T) error {
 const eventLife = time.Second
 
 func (s *Server) send(event compose.Event, to Audience) error {
-	viewers := s.viewers
 	switch {
 	case to.viewer != nil && to.viewer.server != s:
 		return ErrNoViewer
-	case to.viewer != nil:
-		viewers = []*Viewer{to.viewer}
 	case to.subject != 0 && !s.Alive(to.subject):
 		return s.world.Check(to.subject)
 	}
 	var refused *DeliveryError
-	for _, v := range viewers {
-		if !to.includes(v) {
+	for _, v := range s.candidates(to) {
+		if v == to.except || to.subject != 0 && !v.sender.View.Observes(to.subject) {
 			continue
 		}
 		if err := v.sender.SendEvent(event); err != nil {
@@ -139,10 +135,6 @@ func (s *Server) send(event compose.Event, to Audience) error {
 		return refused
 	}
 	return nil
-}
-
-func (a Audience) includes(v *Viewer) bool {
-	return v != a.except && (a.all || a.viewer == v || v.sender.View.Interest.Joined(world.Group(a.group)) || a.subject != 0 && v.sender.View.Observes(a.subject))
 }
 
 // On sets the function that [Replica.Apply] calls with each event of this kind.

@@ -32,6 +32,10 @@ func (v *Viewer) Follow(key Key) error {
 	return nil
 }
 
+// SetSpace moves the viewer's eye to a space. While it follows an entity, it is in
+// that one's instead.
+func (v *Viewer) SetSpace(space Space) { v.sender.View.Interest.SetSpace(world.Space(space)) }
+
 // SetRadius changes how far the viewer sees. It may be zero or infinite.
 func (v *Viewer) SetRadius(radius float32) error {
 	if err := atLeast("Radius", radius, 0); err != nil {
@@ -50,13 +54,20 @@ func (v *Viewer) Join(group Group) error {
 	case group == 0:
 		return errGroupZero
 	}
-	return v.sender.View.Interest.Join(world.Group(group))
+	err := v.sender.View.Interest.Join(world.Group(group))
+	v.server.audiences.setMember(group, v, err == nil)
+	return err
 }
 
 var errGroupZero = fmt.Errorf("%w: group 0 is no group", ErrConfig)
 
 // Leave undoes [Viewer.Join].
-func (v *Viewer) Leave(group Group) { v.sender.View.Interest.Leave(world.Group(group)) }
+func (v *Viewer) Leave(group Group) {
+	if v.server != nil {
+		v.sender.View.Interest.Leave(world.Group(group))
+		v.server.audiences.setMember(group, v, false)
+	}
+}
 
 // Subscribe keeps an entity in view at any distance, until it is destroyed. A
 // viewer has at most [MaxSubscriptions], groups included.

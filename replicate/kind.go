@@ -8,6 +8,7 @@ import (
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
+	"github.com/earshot-go/earshot/replicate/internal/view"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
@@ -34,13 +35,16 @@ func (k *Kind[T]) check(d *binding.Definitions) error {
 type valueStore interface{ forget(row uint32) }
 
 // values holds what the game last set for each row of a kind.
-type values[T any] struct{ rows []T }
+type values[T any] struct{ rows sliceutil.Paged[T] }
 
-func (v *values[T]) forget(row uint32) { clear(v.rows[row:][:1]) }
+func (v *values[T]) forget(row uint32) {
+	var none T
+	*v.rows.At(row) = none
+}
 
 // stored returns the place of an entity's value.
 func (k *Kind[T]) stored(s *Server, e *world.Entity) *T {
-	return &s.values[k.index].(*values[T]).rows[e.Row()]
+	return s.values[k.index].(*values[T]).rows.At(e.Row())
 }
 
 // find returns the living entity of this kind that key names, or nil.
@@ -56,7 +60,7 @@ func (k *Kind[T]) Spawn(s *Server, value T) (Key, error) {
 	if err := k.check(s.definitions); err != nil {
 		return 0, err
 	}
-	state, collections, err := k.quantize(s, &value, nil)
+	state, collections, err := k.quantize(&s.setter, &value, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -68,30 +72,57 @@ func (k *Kind[T]) Spawn(s *Server, value T) (Key, error) {
 		s.values[k.index] = new(values[T])
 	}
 	all, e := s.values[k.index].(*values[T]), s.world.Find(key)
-	if int(e.Row()) == len(all.rows) {
-		all.rows, _ = sliceutil.Extend(all.rows, 1)
+	if int(e.Row()) == all.rows.Len() {
+		var none T
+		all.rows.Append(none)
 	}
-	k.keep(s, key, k.stored(s, e), &value, collections)
+	k.keep(&s.setter, key, e, k.stored(s, e), &value, collections)
 	return key, nil
 }
 
+// SpawnPredicted is [Kind.Spawn] for an entity that the viewer's client has spawned
+// already, in the input that is [Command.Seq]. The viewer owns it, and it is in the
+// viewer's space. Spawn an input's entities in the order in which the client does, at most 255.
+func (k *Kind[T]) SpawnPredicted(v *Viewer, input uint64, value T) (Key, error) {
+	s := v.server
+	if s == nil {
+		return 0, ErrNoViewer
+	}
+	claim := schema.Claim{Input: uint16(input), Ordinal: 1}
+	if v.claim.Input == claim.Input {
+		claim.Ordinal = v.claim.Ordinal + 1
+	}
+	if claim.Ordinal == 0 {
+		return 0, fmt.Errorf("%w: 255 entities from one input", ErrLimit)
+	}
+	key, err := k.Spawn(s, value)
+	if err != nil {
+		return 0, err
+	}
+	v.claim = claim
+	s.world.SetOwner(key.Index(), v.id)
+	s.world.SetClaim(key.Index(), v.id, claim)
+	return key, s.world.SetSpace(key, v.sender.View.Interest.NextSpace())
+}
+
 // quantize returns a value's state, and its collections, reusing those of before.
-func (k *Kind[T]) quantize(s *Server, value *T, before schema.Collections) (state []uint32, cs schema.Collections, err error) {
+func (k *Kind[T]) quantize(by *Setter, value *T, before schema.Collections) (state []uint32, cs schema.Collections, err error) {
+	s := by.server
 	if err := s.checkIdle(); err != nil {
 		return nil, nil, err
 	}
 	b := s.bindings[k.index]
-	if state, err = quantize(&s.encoder, b, value); err == nil && b.HasCollections() {
-		cs, err = binding.Gather(b, &s.encoder.workspace, value, before)
+	if state, err = quantize(&by.encoder, b, value); err == nil && b.HasCollections() {
+		cs, err = binding.Gather(b, &by.encoder.workspace, value, before)
 	}
 	return state, cs, err
 }
 
 // keep stores a value that has been quantised, and stages its collections.
-func (k *Kind[T]) keep(s *Server, key Key, stored, value *T, cs schema.Collections) {
-	if b := s.bindings[k.index]; b.HasCollections() {
-		binding.Keep(b, &s.encoder.workspace, stored, value)
-		s.world.StageCollections(key.Index(), cs)
+func (k *Kind[T]) keep(by *Setter, key Key, e *world.Entity, stored, value *T, cs schema.Collections) {
+	if b := by.server.bindings[k.index]; b.HasCollections() {
+		binding.Keep(b, &by.encoder.workspace, stored, value)
+		by.stager.StageCollections(e, key.Index(), cs)
 	} else {
 		*stored = *value
 	}
@@ -101,16 +132,48 @@ func (k *Kind[T]) keep(s *Server, key Key, stored, value *T, cs schema.Collectio
 // quantising is sent, so it is fine to set everything every tick. A value that a
 // field cannot hold is an [ErrRange], and leaves the entity as it was.
 func (k *Kind[T]) Set(s *Server, key Key, value T) error {
-	return k.set(s, key, &value, false)
+	return k.set(&s.setter, key, &value, false)
+}
+
+// Setter lets one goroutine set entities while others do. Keep one for each.
+type Setter struct {
+	server  *Server
+	stager  *world.Stager
+	encoder encoder
+}
+
+// NewSetter returns a setter, which lasts as long as the server.
+func (s *Server) NewSetter() *Setter { return &Setter{server: s, stager: s.world.NewStager()} }
+
+// SetWith is [Kind.Set] for several goroutines at once, each with a setter of its own
+// and entities of its own, which it may also read with [Kind.Value]. Nothing else may
+// use the server meanwhile. The packets are the same however the work is shared out.
+func (k *Kind[T]) SetWith(by *Setter, key Key, value T) error { return k.set(by, key, &value, false) }
+
+// SetFarRate lowers how often entities of this kind are sent with their distance from
+// a viewer: on every tick within from, and falling to the given updates a second at the
+// edge of its view. What a viewer follows or controls, or an event names, does not wait.
+// Zero updates undoes it.
+func (k *Kind[T]) SetFarRate(s *Server, from float32, updatesPerSecond float64) error {
+	if err := cmp.Or(k.check(s.definitions), s.checkIdle(), atLeast("from", from, 0), atLeast("updatesPerSecond", cmp.Or(updatesPerSecond, 1), 0.1)); err != nil {
+		return err
+	}
+	rate := view.FarRate{From: from}
+	if updatesPerSecond != 0 {
+		rate.Every = float32(s.cfg.TickRate / updatesPerSecond)
+	}
+	s.shared.Views.SetFarRate(k.index, rate)
+	return nil
 }
 
 // Teleport is [Kind.Set] for a jump: the entity is neither drawn nor rewound
 // between where it was and where it lands.
 func (k *Kind[T]) Teleport(s *Server, key Key, value T) error {
-	return k.set(s, key, &value, true)
+	return k.set(&s.setter, key, &value, true)
 }
 
-func (k *Kind[T]) set(s *Server, key Key, value *T, jumped bool) error {
+func (k *Kind[T]) set(by *Setter, key Key, value *T, jumped bool) error {
+	s := by.server
 	e := k.find(s, key)
 	if e == nil {
 		return cmp.Or(k.check(s.definitions), fmt.Errorf("%w: no %s is %v", ErrNoEntity, k.binding.Name, key))
@@ -122,12 +185,12 @@ func (k *Kind[T]) set(s *Server, key Key, value *T, jumped bool) error {
 	} else if !jumped && !e.Adrift() && binding.Identical(stored, value) {
 		return nil
 	}
-	state, collections, err := k.quantize(s, value, before)
+	state, collections, err := k.quantize(by, value, before)
 	if err != nil {
 		return err
 	}
-	k.keep(s, key, stored, value, collections)
-	s.world.Stage(key.Index(), state, jumped)
+	k.keep(by, key, e, stored, value, collections)
+	by.stager.Stage(e, key.Index(), state, jumped)
 	return nil
 }
 
@@ -147,7 +210,7 @@ func (k *Kind[T]) Value(s *Server, key Key) (value T, ok bool) {
 // key. The world may change meanwhile.
 func (k *Kind[T]) Living(s *Server) iter.Seq2[Key, T] {
 	return func(yield func(Key, T) bool) {
-		for index := range uint32(len(s.world.Entities())) {
+		for index := range uint32(s.world.Slots()) {
 			key := s.world.KeyAt(index)
 			if value, ok := k.Value(s, key); ok && !yield(key, value) {
 				return

@@ -31,6 +31,8 @@ const (
 	MaxGroups = interest.MaxGroups // 64
 	// MaxSubscriptions is the most entities and groups that one viewer subscribes to.
 	MaxSubscriptions = world.MaxSubscriptions // 4,096
+	// MaxControlled is the most entities that one viewer controls.
+	MaxControlled = world.MaxControlled // 16
 	// MaxSummaries is the greatest [CrowdConfig.Summaries].
 	MaxSummaries = codec.MaxSummaries // 255
 )

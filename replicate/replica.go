@@ -73,6 +73,8 @@ type Sighting struct {
 	// Behind reports that its collections are of an earlier tick, while a change too
 	// large for a packet is on its way. They then change together.
 	Behind bool
+	// Controlled reports, in format 2, that the client controls it; see [Server.SetController].
+	Controlled bool
 }
 
 // NewReplica returns an empty replica, which follows the first stream it meets.
@@ -178,7 +180,7 @@ func (p *Replica) Sighting(key Key) (Sighting, bool) {
 		return Sighting{}, false
 	}
 	s := t.Newest()
-	return Sighting{s.Shape.Reason(), s.Shape.Has(schema.Owner), s.Shape.Has(schema.Group), uint64(s.Tick), s.Behind}, true
+	return Sighting{s.Shape.Reason(), s.Shape.Has(schema.Owner), s.Shape.Has(schema.Group), uint64(s.Tick), s.Behind, s.Shape.Has(schema.Controlled)}, true
 }
 
 // Stats counts what the replica has applied.

@@ -42,8 +42,10 @@ type Server struct {
 	onCall   []func(from *Viewer, number uint64, value format2.Value)        // by kind; any may be nil
 	onUpload []func(from *Viewer, header format2.Value, t *message.Transfer) // likewise
 
-	encoder encoder
-	draft   conn.Message // the event being sent, in format 1
+	audiences audiences
+	setter    Setter
+	encoder   encoder
+	draft     conn.Message // the event being sent, in format 1
 }
 
 // ServerStats describes the last tick.
@@ -79,6 +81,8 @@ func newServer(d *binding.Definitions, cfg Config) (*Server, error) {
 	w := world.New(c, world.Config{History: cfg.History, EntityLimit: cfg.EntityLimit, CellSize: cfg.Radius * 2 / 3, RestTicks: cfg.RestTicks})
 	crowd := interest.CrowdConfig{Include: cfg.Crowd.Include, Theta: cfg.Crowd.Theta, Every: cfg.ticks(cfg.Crowd.Every), Summaries: cfg.Crowd.Summaries, Vetoed: cfg.Veto != nil}
 	s := &Server{cfg: cfg, definitions: d, catalog: c, bindings: match.Kinds.Bindings, world: w, values: make([]valueStore, len(c.Kinds)), epoch: cfg.FirstEpoch}
+	s.setter = Setter{server: s, stager: w.Stager()}
+	s.audiences = audiences{observers: interest.NewObservers(w, cfg.Radius), groups: map[Group][]*Viewer{}}
 	s.onCall, s.onUpload = sliceutil.Resized(s.onCall, len(c.Requests)), sliceutil.Resized(s.onUpload, len(c.Payloads))
 	s.shared = compose.Shared{
 		World: w, Catalog: c, Views: view.NewShared(w, c, schema.Tick(cfg.History), cfg.longHistory(), crowd),
@@ -116,7 +120,7 @@ var errBusy = fmt.Errorf("%w: the world cannot change while packets are being bu
 
 // Stats describes the last tick.
 func (s *Server) Stats() ServerStats {
-	return ServerStats{Tick: uint64(s.world.Tick()), Entities: s.world.Len(), Changed: s.world.Changed(), Viewers: len(s.viewers)}
+	return ServerStats{Tick: uint64(s.world.Tick()), Entities: s.world.Len(), Changed: len(s.world.Changed()), Viewers: len(s.viewers)}
 }
 
 // Viewers yields the open viewers, in the order they were added. They may be closed meanwhile.
@@ -133,5 +137,5 @@ func (s *Server) Viewers() iter.Seq[*Viewer] {
 }
 
 func (s *Server) findViewer(id world.ViewerID) (int, bool) {
-	return sliceutil.Search(s.viewers, id, func(v **Viewer) world.ViewerID { return (*v).id })
+	return sliceutil.Search(s.viewers, id, viewerID)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/compose"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/view"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -20,6 +21,7 @@ type Viewer struct {
 	tag    uint64
 
 	sender compose.Sender
+	claim  schema.Claim // of its last predicted spawn
 	budget int
 	rate   float64 // of sending
 
@@ -122,6 +124,9 @@ func (v *Viewer) Close() {
 		return
 	}
 	stats := v.Stats()
+	for groups := v.sender.View.Interest.Groups; len(groups()) > 0; {
+		v.Leave(Group(groups()[0]))
+	}
 	v.server = nil // since the handler of an upload may close it again
 	v.sender.Close()
 	i := slices.Index(s.viewers, v)

@@ -3,8 +3,11 @@
 package batch
 
 import (
+	"slices"
+
+	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
-	"github.com/earshot-go/earshot/replicate/internal/format2"
+	"github.com/earshot-go/earshot/replicate/internal/motion"
 	"github.com/earshot-go/earshot/wire"
 )
 
@@ -41,10 +44,11 @@ const None = -1
 
 // Batch is the updates for one packet.
 type Batch struct {
-	Updates  []Update // in order of key
-	size     Tally    // of the updates
-	Followed int      // the followed entity's place in updates, or none
-	Synced   bool     // the client has the followed entity's present state without them
+	Updates   []Update // in order of key
+	size      Tally    // of the updates
+	Followed  int      // the followed entity's place in updates, or none
+	predicted bool     // the client predicts some entity in view
+	required  []uint32 // the entries whose updates it needs for those to be exact
 
 	Arena  wire.Writer // bodies too long to hold in an update
 	memory []byte      // the arena's bytes, once it is complete
@@ -54,7 +58,7 @@ type Batch struct {
 // Begin empties the batch, for format 2 if motion is set.
 func (b *Batch) Begin(motion bool) {
 	b.size = Tally{motion: motion}
-	b.Updates, b.Followed, b.Synced = b.Updates[:0], None, false
+	b.Updates, b.Followed, b.predicted, b.required = b.Updates[:0], None, false, b.required[:0]
 	b.Arena.Reset(b.memory[:0])
 }
 
@@ -82,7 +86,7 @@ func (b *Batch) Empty() bool { return len(b.Updates) == 0 }
 // Bits returns the size of the two lists.
 func (b *Batch) Bits() codec.Bits { return b.size.lists() }
 
-// Write writes both lists, and whether they leave the followed entity exact.
+// Write writes both lists, and whether they leave what the client predicts exact.
 func (b *Batch) Write(w *wire.Writer) {
 	b.keyed = b.keyed[:0]
 	codec.WriteRankedCount(w, b.size.ranked)
@@ -108,12 +112,27 @@ func (b *Batch) Write(w *wire.Writer) {
 		b.writeBody(w, u)
 		last = u.ID
 	}
-	w.Bool(b.Synced || b.Followed != None)
+	w.Bool(b.synced())
+}
+
+// Require says that the client predicts an entry's entity, and whether that has changed.
+func (b *Batch) Require(entry uint32, changed bool) {
+	b.predicted = true
+	if changed {
+		b.required = append(b.required, entry)
+	}
+}
+
+func (b *Batch) synced() bool {
+	return b.predicted && !slices.ContainsFunc(b.required, func(entry uint32) bool {
+		_, found := sliceutil.Search(b.Updates, entry, func(u *Update) uint32 { return u.Entry })
+		return !found
+	})
 }
 
 func (b *Batch) writeGap(w *wire.Writer, u *Update, gap uint32) {
 	if b.size.motion {
-		format2.WriteMotionID(w, gap, u.Form == Flagged)
+		motion.WriteID(w, gap, u.Form == Flagged)
 	} else {
 		codec.WriteGap(w, gap)
 	}
@@ -137,7 +156,7 @@ type Tally struct {
 
 func (t *Tally) gapBits(gap uint32, f Form) codec.Bits {
 	if t.motion {
-		return format2.MotionIDBits(gap, f == Flagged)
+		return motion.IDBits(gap, f == Flagged)
 	}
 	return codec.GapBits(gap)
 }

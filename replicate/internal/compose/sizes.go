@@ -24,7 +24,7 @@ func FrameBits(format int) codec.Bits {
 func KindRoom(c *schema.Catalog, l *schema.Layout, format int) codec.Bits {
 	need := FrameBits(format) + codec.MaxUpdateBits(c, l)
 	if format == format2.Version {
-		need += format2.MaxFarewellBits
+		need += max(format2.MaxFarewellBits+1, format2.MaxTiesBits)
 	}
 	if len(l.Collections) > 0 {
 		need += minInline

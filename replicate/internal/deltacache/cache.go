@@ -11,7 +11,7 @@ import (
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
-	"github.com/earshot-go/earshot/replicate/internal/format2"
+	"github.com/earshot-go/earshot/replicate/internal/motion"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -50,14 +50,14 @@ type Packer struct {
 	Ages    Ages
 	a, b, c schema.Tick // c is b if there are only two, so it is the oldest
 	slope   codec.Slope
-	weights format2.Ages
+	weights motion.Ages
 	column  []codec.Packed // by index, or nil
 }
 
 func newPacker(ages Ages) Packer {
 	p := Packer{Ages: ages, a: ages.age(0), b: ages.age(1), c: max(ages.age(1), ages.age(2))}
 	if ages&isTwo != 0 {
-		p.weights = format2.NewAges(p.a, p.b, ages.age(2))
+		p.weights = motion.NewAges(p.a, p.b, ages.age(2))
 	} else {
 		p.slope = codec.NewSlope(p.a, p.b)
 	}
@@ -76,7 +76,7 @@ const (
 // Cache holds the differences packed ahead. Between fills, any goroutine may read it.
 type Cache struct {
 	world   *world.World
-	motions []*format2.MotionPacker // by kind
+	motions []*motion.Packer // by kind
 	popular []demand
 	columns [maxColumns][]codec.Packed // for each of popular
 }
@@ -85,7 +85,7 @@ type Cache struct {
 func New(w *world.World, c *schema.Catalog) Cache {
 	cache := Cache{world: w}
 	for _, l := range c.Kinds {
-		cache.motions = append(cache.motions, format2.NewMotionPacker(l))
+		cache.motions = append(cache.motions, motion.NewPacker(l))
 	}
 	return cache
 }
@@ -115,10 +115,9 @@ func (c *Cache) pack(p *Packer, e *world.Entity) codec.Packed {
 // Fill packs the world for the ages most in demand, and clears the demand.
 func (c *Cache) Fill(u *Usage) {
 	w := c.world
-	entities := w.Entities()
 	c.popular = c.popular[:0]
 	for _, place := range u.used {
-		if d := u.demands[place]; d.count*worthPacking >= w.Changed()+len(entities)/16 {
+		if d := u.demands[place]; d.count*worthPacking >= len(w.Changed())+w.Slots()/64 {
 			c.popular = append(c.popular, d)
 		}
 	}
@@ -126,12 +125,10 @@ func (c *Cache) Fill(u *Usage) {
 	slices.SortFunc(c.popular, func(a, b demand) int { return b.count - a.count })
 	c.popular = c.popular[:min(len(c.popular), maxColumns)]
 	for n, d := range c.popular {
-		p, column := newPacker(d.ages), sliceutil.Resized(c.columns[n], len(entities))
-		for i := range column {
-			column[i] = 0
-			if e := &entities[i]; e.Changed() == w.Tick() {
-				column[i] = c.pack(&p, e)
-			}
+		p, column := newPacker(d.ages), sliceutil.Resized(c.columns[n], w.Slots())
+		clear(column)
+		for _, index := range w.Changed() {
+			column[index] = c.pack(&p, w.Entity(index))
 		}
 		c.columns[n] = column
 	}

@@ -5,7 +5,7 @@
 //
 //	header       version, tag, and a greeting or the base         header.go
 //	input status as in format 1
-//	differences  by rank, each with its collections               motion.go, update.go
+//	differences  by rank, each with its collections               package motion, update.go
 //	keyed        whole states and departures                      update.go
 //	synced       as in format 1
 //	extras       if there are any: unreliable events              message.go

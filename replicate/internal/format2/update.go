@@ -121,3 +121,48 @@ func ReadTransfer(message []byte, l *schema.Layout, sh schema.Shape, base schema
 	cs := ReadCollections(&r, l, sh, base)
 	return cs, r.Finish()
 }
+
+// Ties follows the timing of a whole entity.
+type Ties struct {
+	Controlled bool         // only one that is subscribed to can be
+	Claim      schema.Claim // only one that is owned can have one
+	Parent     schema.Key   // which must be held before the game is told of the entity; or zero
+}
+
+// MaxTiesBits bounds the ties.
+const MaxTiesBits codec.Bits = 1 + (17 + 16) + 1 + maxRefBits
+
+// Write writes the ties of an entity with the given shape.
+func (t Ties) Write(w *wire.Writer, sh schema.Shape) {
+	if sh.Has(schema.Subscribed) {
+		w.Bool(t.Controlled)
+	}
+	if sh.Has(schema.Owner) {
+		w.Golomb(uint64(t.Claim.Ordinal), 0)
+		if t.Claim.Ordinal != 0 {
+			w.Bits(uint64(t.Claim.Input), 16)
+		}
+	}
+	w.Bool(t.Parent != 0)
+	if t.Parent != 0 {
+		w.Golomb(uint64(t.Parent.Index()), refIndexOrder)
+		w.Golomb(uint64(t.Parent.Generation()), 0)
+	}
+}
+
+// ReadTies reads the ties of an entity with the given shape.
+func ReadTies(r *codec.Reader, sh schema.Shape) (t Ties) {
+	if sh.Has(schema.Subscribed) {
+		t.Controlled = r.Bool()
+	}
+	if sh.Has(schema.Owner) {
+		t.Claim.Ordinal = uint8(r.Count(0, math.MaxUint8))
+		if t.Claim.Ordinal != 0 {
+			t.Claim.Input = uint16(r.Bits(16))
+		}
+	}
+	if hasParent := r.Bool(); hasParent {
+		t.Parent = schema.NewKey(uint32(r.Count(refIndexOrder, schema.MaxIndex)), uint16(r.Count(0, schema.MaxGeneration)))
+	}
+	return t
+}

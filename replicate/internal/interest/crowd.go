@@ -1,7 +1,9 @@
 package interest
 
 import (
+	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/earshot-go/earshot/aggregate"
 	"github.com/earshot-go/earshot/field"
@@ -26,9 +28,15 @@ type Snapshot struct {
 	bounds  schema.Bounds
 	viewers int         // that have crowds enabled
 	tick    schema.Tick // 0 while there is no snapshot
-	keys    []schema.Key
-	points  []aggregate.Point // one for each key
-	tree    *aggregate.Tree   // of points, unless cfg.Vetoed
+	members []member    // in order of space
+	points  []aggregate.Point
+	tree    *aggregate.Tree // of space 0, unless cfg.Vetoed
+}
+
+type member struct {
+	key   schema.Key
+	space world.Space
+	point aggregate.Point
 }
 
 // CrowdScratch is the workspace of [Crowd.Update].
@@ -56,16 +64,25 @@ func (c *Snapshot) Refresh(w *world.World) {
 	if c.tick != 0 && w.Tick()-c.tick < c.cfg.Every {
 		return
 	}
-	c.tick, c.keys, c.points = w.Tick(), c.keys[:0], c.points[:0]
-	for i := range uint32(len(w.Entities())) {
+	c.tick, c.members, c.points = w.Tick(), c.members[:0], c.points[:0]
+	for i := range uint32(w.Slots()) {
 		if at, placed := w.Position(i); placed && !w.Withheld(i, 0) && (c.cfg.Include == nil || c.cfg.Include(w.KeyAt(i))) {
-			c.keys = append(c.keys, w.KeyAt(i))
-			c.points = append(c.points, aggregate.Point{X: at.X, Z: at.Z, Weight: 1})
+			c.members = append(c.members, member{w.KeyAt(i), w.Space(i), aggregate.Point{X: at.X, Z: at.Z, Weight: 1}})
 		}
 	}
+	slices.SortFunc(c.members, func(a, b member) int { return cmp.Or(cmp.Compare(a.space, b.space), cmp.Compare(a.key, b.key)) })
 	if !c.cfg.Vetoed {
+		for _, m := range c.membersOf(0) {
+			c.points = append(c.points, m.point)
+		}
 		c.tree = c.build(c.tree, c.points)
 	}
+}
+
+func (c *Snapshot) membersOf(space world.Space) []member {
+	from := sort.Search(len(c.members), func(i int) bool { return c.members[i].space >= space })
+	to := sort.Search(len(c.members), func(i int) bool { return c.members[i].space > space })
+	return c.members[from:to]
 }
 
 func (c *Snapshot) build(tree *aggregate.Tree, points []aggregate.Point) *aggregate.Tree {
@@ -78,13 +95,13 @@ func (c *Snapshot) build(tree *aggregate.Tree, points []aggregate.Point) *aggreg
 
 // treeFor returns a tree of what one viewer may know of.
 func (c *Snapshot) treeFor(in *Interest, s *CrowdScratch) *aggregate.Tree {
-	if !c.cfg.Vetoed {
+	if !c.cfg.Vetoed && in.space == 0 {
 		return c.tree
 	}
 	s.points = s.points[:0]
-	for i, key := range c.keys {
-		if in.world.Live(key) && !in.vetoes(key) {
-			s.points = append(s.points, c.points[i])
+	for _, m := range c.membersOf(in.space) {
+		if !c.cfg.Vetoed || in.world.Live(m.key) && !in.vetoes(m.key) {
+			s.points = append(s.points, m.point)
 		}
 	}
 	s.tree = c.build(s.tree, s.points)
@@ -117,6 +134,7 @@ type Crowd struct {
 	snapshot  *Snapshot
 	enabled   bool
 	tick      schema.Tick // of the snapshot that the summaries came from
+	space     world.Space // that they are of
 	summaries []codec.Summary
 	size      codec.Bits // of the summaries; 0 until they first change
 }
@@ -143,8 +161,8 @@ func (c *Crowd) Enable(on bool) {
 
 // Update summarises a snapshot that the viewer has not yet seen, within room.
 func (c *Crowd) Update(in *Interest, s *CrowdScratch, room codec.Bits) {
-	if all := c.snapshot; c.enabled && in.hasEye && all.tick != 0 && c.tick != all.tick {
-		c.tick = all.tick
+	if all := c.snapshot; c.enabled && in.hasEye && all.tick != 0 && (c.tick != all.tick || c.space != in.space) {
+		c.tick, c.space = all.tick, in.space
 		c.set(all.summarise(in, s, min(all.cfg.Summaries, codec.SummariesWithin(room))))
 	}
 }

@@ -4,6 +4,7 @@ package interest
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/earshot-go/earshot/field"
@@ -28,9 +29,16 @@ type Interest struct {
 
 	eye            field.Point
 	hasEye         bool
+	space          world.Space   // of the eye
 	radius, margin float32       // not negative
 	followed       schema.Key    // or zero; it may be stale
 	groups         []world.Group // distinct, and none is zero
+
+	last struct { // Mark
+		tick    schema.Tick
+		chose   bool // it found something subscribed to or controlled
+		altered bool // the eye or the radius has been set since
+	}
 }
 
 // New returns an interest with no eye. The veto may be nil.
@@ -48,16 +56,54 @@ func (in *Interest) Eye() (field.Point, bool) { return in.eye, in.hasEye }
 func (in *Interest) Radius() float32 { return in.radius }
 
 // SetEye fixes the eye, and follows nothing.
-func (in *Interest) SetEye(eye field.Point) { in.eye, in.hasEye, in.followed = eye, true, 0 }
+func (in *Interest) SetEye(eye field.Point) {
+	if !in.hasEye || in.eye != eye || in.followed != 0 {
+		in.eye, in.hasEye, in.followed = eye, true, 0
+		in.alter()
+	}
+}
+
+// Space returns the space that the viewer looks into.
+func (in *Interest) Space() world.Space { return in.space }
+
+// NextSpace returns that space after the next tick.
+func (in *Interest) NextSpace() world.Space {
+	if in.world.Alive(in.followed) && !in.willWithhold(in.followed) {
+		return in.world.NextSpace(in.followed)
+	}
+	return in.space
+}
+
+// SetSpace moves the eye to a space, unless it follows an entity.
+func (in *Interest) SetSpace(space world.Space) {
+	in.space = space
+	in.alter()
+}
+
+func (in *Interest) alter() {
+	in.last.altered = true
+	if in.world != nil { // or else the viewer is closed
+		in.world.MoveEyes()
+	}
+}
 
 // Follow moves the eye with an entity, or with zero leaves it where it is.
-func (in *Interest) Follow(key schema.Key) { in.followed = key }
+func (in *Interest) Follow(key schema.Key) {
+	in.followed = key
+	in.alter()
+}
 
 // SetRadius sets how far the viewer sees.
-func (in *Interest) SetRadius(radius float32) { in.radius = radius }
+func (in *Interest) SetRadius(radius float32) {
+	in.radius = radius
+	in.alter()
+}
 
 // Joined reports whether the viewer is a member of a group.
 func (in *Interest) Joined(group world.Group) bool { return slices.Contains(in.groups, group) }
+
+// Groups returns those that it has joined, for reading.
+func (in *Interest) Groups() []world.Group { return in.groups }
 
 // Join makes the viewer a member of a group other than zero.
 func (in *Interest) Join(group world.Group) error {
@@ -113,7 +159,7 @@ func (in *Interest) Mark(m *Marks, before Shapes) {
 		clear(m.Reasons)
 	}
 	m.Indices, m.partial = m.Indices[:0], true
-	if grow := len(w.Entities()) - len(m.Reasons); grow > 0 {
+	if grow := w.Slots() - len(m.Reasons); grow > 0 {
 		m.Reasons = append(m.Reasons, make([]uint8, grow)...)
 	}
 	following := w.Live(in.followed) && !w.Withheld(in.followed.Index(), in.id)
@@ -137,10 +183,13 @@ func (in *Interest) Mark(m *Marks, before Shapes) {
 		m.Reasons[in.followed.Index()] |= uint8(schema.Followed)
 	}
 	m.partial = false
+	in.last.tick, in.last.chose, in.last.altered = w.Tick(), len(m.links) > 0, false
+	w.MoveEyes()
 }
 
 func (in *Interest) moveEye() {
 	root := in.world.Root(in.followed.Index())
+	in.space = in.world.Space(root)
 	if at, placed := in.world.Position(root); placed && !in.world.Entity(root).Adrift() {
 		in.eye, in.hasEye = at, true
 	}
@@ -157,7 +206,7 @@ func (in *Interest) lingers(eye, at field.Point, root schema.Key, before Shapes)
 
 func (in *Interest) markNear(m *Marks, before Shapes) {
 	w, reach := in.world, in.radius+in.margin
-	m.Indices = w.AppendWithin(m.Indices, in.eye, reach)
+	m.Indices = w.AppendWithin(m.Indices, in.space, in.eye, reach)
 	if w.HasHeight() || in.margin > 0 {
 		m.Indices = slices.DeleteFunc(m.Indices, func(index uint32) bool {
 			at, _ := w.Position(index)
@@ -230,7 +279,7 @@ func (in *Interest) WillHaveReason(key schema.Key, before Shapes) bool {
 		eye, hasEye = in.eye, in.hasEye
 	}
 	at, placed := w.NextPosition(root)
-	near := hasEye && placed && (in.within(eye, at, in.radius) || in.lingers(eye, at, root, before))
+	near := hasEye && placed && w.NextSpace(root) == in.NextSpace() && (in.within(eye, at, in.radius) || in.lingers(eye, at, root, before))
 	return near || root == ridden || w.NextFamilySubscribed(in.id, root)
 }
 
@@ -274,6 +323,12 @@ func (in *Interest) AccessTo(owner world.ViewerID, group world.Group, l *schema.
 	return 0
 }
 
+// Controls reports whether the viewer controls a live entity.
+func (in *Interest) Controls(index uint32) bool { return in.world.Controller(index) == in.id }
+
+// Claim returns which of the viewer's predicted spawns a live entity is, if any.
+func (in *Interest) Claim(index uint32) schema.Claim { return in.world.Claim(index, in.id) }
+
 // MaySee reports whether a despawned entity did not end as only another viewer's.
 func (in *Interest) MaySee(c *world.Corpse) bool { return !c.OwnerOnly || c.Owner == in.id }
 
@@ -284,4 +339,23 @@ func (in *Interest) Owns(key schema.Key) bool {
 	}
 	c, _ := in.world.Corpse(key)
 	return c.Owner == in.id
+}
+
+// DistanceSquared returns that from the eye to a live entity's root: 0 if either has no
+// position, and infinity if that is in another space.
+func (in *Interest) DistanceSquared(index uint32) float32 {
+	root := in.world.Root(index)
+	switch at, placed := in.world.Position(root); {
+	case !placed || !in.hasEye:
+		return 0
+	case in.world.Space(root) != in.space:
+		return float32(math.Inf(1))
+	default:
+		return in.world.DistanceSquared(in.eye, at)
+	}
+}
+
+// Distance is the root of DistanceSquared.
+func (in *Interest) Distance(index uint32) float32 {
+	return float32(math.Sqrt(float64(in.DistanceSquared(index))))
 }

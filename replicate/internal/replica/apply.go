@@ -9,6 +9,7 @@ import (
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/errs"
+	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
@@ -88,7 +89,7 @@ func (p *Replica) leaveAll() {
 
 func (p *Replica) forget() {
 	p.store.clear()
-	p.crowd, p.leaving = p.crowd[:0], p.leaving[:0]
+	p.crowd, p.leaving, p.orphans = p.crowd[:0], p.leaving[:0], p.orphans[:0]
 	p.stream.Reset()
 	p.inbox.Reset()
 	p.inputs.Reset()
@@ -131,6 +132,7 @@ func (p *Replica) commit(g *packet) {
 		}
 	}
 	p.store.merge()
+	p.adoptOrphans(g)
 	if p.stats.Entered != entered {
 		p.addReferrers(g)
 	}
@@ -145,11 +147,13 @@ func (p *Replica) commitState(g *packet, c *change) {
 		p.leaving = slices.DeleteFunc(p.leaving, func(l leaving) bool { return l.track == c.track })
 	}
 	t, state := c.track, g.stateOf(c)
+	if c.whole {
+		p.tie(t, c.ties)
+	}
 	switch own := t.kind.own; {
-	case own < 0:
+	case own < 0 || t.parent != 0:
 	case !t.held:
-		t.held, t.changed, c.notify = true, g.visit, p.handlers[own].Enter
-		p.stats.Entered++
+		c.notify = p.enter(t)
 	case t.differs(c, state):
 		t.changed, c.notify = g.visit, p.handlers[own].Change
 		p.clock.CountGap(g.Tick-t.Newest().Tick, c.Timing)
@@ -162,6 +166,48 @@ func (p *Replica) commitState(g *packet, c *change) {
 	} else if p.followed == c.key {
 		p.followed = 0
 	}
+}
+
+// enter makes an entity held, and returns the handler to call.
+func (p *Replica) enter(t *Track) func(*Track) {
+	t.held, t.changed = true, p.packet.visit
+	p.stats.Entered++
+	return p.handlers[t.kind.own].Enter
+}
+
+func (p *Replica) tie(t *Track, ties format2.Ties) {
+	t.claim = ties.Claim
+	if t.held {
+		return
+	}
+	if t.parent == 0 && ties.Parent != 0 {
+		p.orphans = append(p.orphans, t)
+	}
+	t.parent = ties.Parent
+}
+
+// maxGenerations is how many levels of a family are let in by one packet, when
+// children have lower keys than their parents.
+const maxGenerations = 64
+
+// adoptOrphans lets in the entities whose parents have arrived, each after its parent.
+func (p *Replica) adoptOrphans(g *packet) {
+	for level, adopted := 0, true; adopted && level < maxGenerations; level++ {
+		adopted = false
+		for _, t := range p.orphans {
+			if parent := p.Track(t.parent); t.parent == 0 || parent == nil || parent.parent != 0 || parent.entered == 0 {
+				continue
+			}
+			t.parent, adopted = 0, true
+			if t.kind.own >= 0 {
+				g.changes = append(g.changes, change{track: t, notify: p.enter(t)})
+			}
+			if t.held && t.Newest().Shape.Has(schema.Followed) {
+				p.followed = t.key
+			}
+		}
+	}
+	p.orphans = slices.DeleteFunc(p.orphans, func(t *Track) bool { return t.parent == 0 })
 }
 
 func (t *Track) differs(c *change, state []uint32) bool {
@@ -189,7 +235,7 @@ func (p *Replica) commitDeparture(g *packet, c *change) {
 		pose.State, pose.Collections = g.stateOf(c), c.collections
 	}
 	p.store.memory += t.push(&g.Position, s, pose.State, pose.Collections)
-	t.entered = 0
+	t.entered, t.parent = 0, 0
 	p.store.lingering++
 	if t.held {
 		p.leaving = append(p.leaving, leaving{t, c.leave, c.waitsFor})

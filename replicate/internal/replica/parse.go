@@ -11,6 +11,7 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/errs"
 	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/message"
+	"github.com/earshot-go/earshot/replicate/internal/motion"
 	"github.com/earshot-go/earshot/replicate/internal/reliable"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
@@ -47,6 +48,8 @@ type change struct {
 	at          int // where its state starts
 	collections schema.Collections
 	kind        uint8
+	whole       bool
+	ties        format2.Ties // of a whole state
 	leave       Departure
 	waitsFor    uint64       // see leaving
 	notify      func(*Track) // the handler to call once all is stored, or nil
@@ -175,7 +178,7 @@ func (g *packet) readRanked(r *codec.Reader, known []Entry) {
 		var gap int
 		var mode codec.Mode
 		if g.session != nil {
-			gap, mode = format2.ReadMotionID(r, len(known))
+			gap, mode = motion.ReadID(r, len(known))
 		} else {
 			gap, mode = codec.ReadGap(r, len(known)), codec.ReadMode(r)
 		}
@@ -262,6 +265,12 @@ func (g *packet) readWhole(r *codec.Reader, c *change, body *codec.Keyed) {
 	}
 	l := g.catalog.Kinds[body.Kind]
 	c.kind, c.Shape, c.Timing, c.at = body.Kind, body.Shape, body.Timing, len(g.states)
+	if g.session != nil {
+		c.whole, c.ties = true, format2.ReadTies(r, c.Shape)
+	}
+	if c.ties.Controlled {
+		c.Shape |= schema.Controlled
+	}
 	codec.ReadState(r, l, g.newState(r, l), c.Shape)
 	g.readCollections(r, l, c)
 }

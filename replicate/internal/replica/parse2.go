@@ -6,6 +6,7 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/message"
+	"github.com/earshot-go/earshot/replicate/internal/motion"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
@@ -76,26 +77,26 @@ func (g *packet) readMotion(r *codec.Reader, t *Track, mode codec.Mode) {
 	age := g.Tick - t.at(a).Tick
 	b, c := -1, -1
 	if mode.Predicted {
-		b = g.baseline(t, a, format2.GapToB(age))
+		b = g.baseline(t, a, motion.GapToB(age))
 	}
 	if b >= 0 {
-		c = g.baseline(t, b, format2.GapToC)
+		c = g.baseline(t, b, motion.GapToC)
 	}
-	if mode.Predicted && b < 0 || age > format2.MaxAge {
+	if mode.Predicted && b < 0 || age > motion.MaxAge {
 		r.Fail("it predicts from a state that is not held")
 		return
 	}
-	motion, ages := format2.Motion{A: t.state(a)}, [2]schema.Tick{}
+	from, ages := motion.Baselines{A: t.state(a)}, [2]schema.Tick{}
 	if b >= 0 {
-		motion.B, motion.C, ages[0] = t.state(b), t.state(b), g.Tick-t.at(b).Tick
+		from.B, from.C, ages[0] = t.state(b), t.state(b), g.Tick-t.at(b).Tick
 	}
 	if c >= 0 {
-		motion.C, ages[1] = t.state(c), g.Tick-t.at(c).Tick
+		from.C, ages[1] = t.state(c), g.Tick-t.at(c).Tick
 	}
-	weights := format2.NewAges(age, ages[0], ages[1])
-	motion.Ages = &weights
+	weights := motion.NewAges(age, ages[0], ages[1])
+	from.Ages = &weights
 	change := g.differenceOf(t, a, mode)
-	format2.ReadMotion(r, t.kind.layout, g.newState(r, t.kind.layout), change.Shape, &motion, mode)
+	motion.Read(r, t.kind.layout, g.newState(r, t.kind.layout), change.Shape, &from, mode)
 	g.readCollections(r, t.kind.layout, &change)
 	g.add(change)
 }

@@ -54,7 +54,7 @@ func (p *Replica) Remembers(t *Track, at codec.Instant) bool {
 // instant that names no packet means the newest.
 func (p *Replica) Tween(t *Track, at codec.Instant) (schema.Tween, bool) {
 	newest := t.upTo(cmp.Or(at.Packet, p.Newest().Seq), t.count-1)
-	if newest < 0 {
+	if newest < 0 || t.parent != 0 {
 		return schema.Tween{}, false
 	}
 	if p.session != nil {

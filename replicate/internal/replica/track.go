@@ -18,9 +18,13 @@ type Track struct {
 	entered codec.Seq // the packet that began its present stay; 0 once one has ended it
 	// held is what the game has been told. It outlasts entered while a departure
 	// waits to be reported, and is never set for a kind that the game lacks.
-	held   bool
-	pruned bool     // its oldest sample is not the first that it had
-	texts  []string // the newest state's
+	held bool
+	// parent is what the game must be told of first, or zero. Only an entity that has
+	// entered, and is not held, has one.
+	parent schema.Key
+	claim  schema.Claim // from its last whole state
+	pruned bool         // its oldest sample is not the first that it had
+	texts  []string     // the newest state's
 
 	// A ring of count samples from first, whose packets rise and whose ticks never
 	// fall. There is at least one.
@@ -72,6 +76,9 @@ func (t *Track) Held() bool { return t.held }
 
 // Entered returns the packet that began the entity's present stay.
 func (t *Track) Entered() codec.Seq { return t.entered }
+
+// Claim returns which of the client's predicted spawns the entity is, if any.
+func (t *Track) Claim() schema.Claim { return t.claim }
 
 // Texts returns the strings of the newest state, for reading.
 func (t *Track) Texts() []string { return t.texts }
@@ -176,6 +183,6 @@ func (t *Track) clear() (freed int64) {
 	for t.collections != nil && t.count > 0 {
 		freed += t.dropOldest()
 	}
-	t.count, t.entered, t.held, t.pruned = 0, 0, false, false
+	t.count, t.entered, t.held, t.pruned, t.parent, t.claim = 0, 0, false, false, 0, schema.Claim{}
 	return freed
 }

@@ -17,6 +17,9 @@ const (
 	FirstRef // the first of MaxRefs bits: that reference's target is in view
 )
 
+// Controlled is set, in format 2, for an entity that the client predicts with its own.
+const Controlled = FirstRef << MaxRefs
+
 // Sets of those bits.
 const (
 	Reasons   = Near | Subscribed

@@ -38,3 +38,9 @@ func (m Timing) Progress(from, to Tick, at float64) float32 {
 	}
 	return float32(max(0, (at-float64(to-gap))/float64(gap)))
 }
+
+// Claim names an entity that a client spawned ahead of the server. The zero Claim is none.
+type Claim struct {
+	Input   uint16 // the low bits of the number of the input that did
+	Ordinal uint8  // which of that input's it was, from 1
+}

@@ -16,6 +16,7 @@ import (
 type collector struct {
 	encoder
 	ledger   *ledger
+	requests *requests
 	interest *interest.Interest
 	batch    *batch.Batch
 	loss     float64
@@ -29,7 +30,7 @@ type collector struct {
 // that cannot be ranked. While the stream carries no news, updates have no bodies.
 func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 	w, st, entries := v.shared.world, v.ledger.stream, v.ledger.entries
-	c := collector{encoder: encoder{v.shared, w, st, s, v.history, v.second}, ledger: &v.ledger, interest: &v.Interest, batch: &s.Batch, loss: loss, full: v.full}
+	c := collector{encoder: encoder{v.shared, w, st, s, v.history, v.second}, ledger: &v.ledger, requests: &v.requests, interest: &v.Interest, batch: &s.Batch, loss: loss, full: v.full}
 	if runs && st.CarriesNews() && v.shared.fastPaths {
 		c.steady = c.steadyBaselines()
 	}
@@ -39,15 +40,15 @@ func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 		v.counts.InView = len(entries)
 		return
 	}
-	s.prefetched = v.ledger.prefetchRecords(w.Entities(), &s.slow)
+	s.prefetched = v.ledger.prefetchRecords(w, &s.slow)
 	var rank uint32 // how many of the entries so far were held at the base
 	for i := 0; i < len(entries); {
 		n, passed := &entries[i], 0
 		u := batch.Update{Entry: uint32(i), ID: rank, Count: 1, Kind: n.kind}
-		if n.path == pathSteady && c.steady.packer.Ages != 0 {
+		if n.path == pathSteady && c.steady.packer.Ages != 0 && v.shared.farRates[n.kind].Every == 0 {
 			passed = c.encodeRun(entries[i:], &c.steady, u)
 		} else if n.path == pathIdle {
-			passed = skipIdle(entries[i:], w.Entities(), w.Tick()-schema.Tick(v.elapsed))
+			passed = skipIdle(entries[i:], w, w.Tick()-schema.Tick(v.elapsed))
 		}
 		if passed > 0 {
 			i, rank = i+passed, rank+uint32(passed)
@@ -124,40 +125,78 @@ func (c *collector) collectState(n *entry, r *record, has knowledge, u *batch.Up
 	if e.HasPrivate() || n.shape > schema.Sighting {
 		changed = max(changed, c.reshape(n, r, e))
 	}
+	if r.orphan {
+		c.followOrphan(n, r, has.surely)
+	}
 	changed = max(changed, r.since)
-	followed := n.shape.Has(schema.Followed)
-	if followed {
-		// Every packet that says which input was last run must leave this state exact.
-		has.hopefully, c.batch.Synced = has.surely, has.surely >= changed
+	if n.shape > schema.Reasons && c.predicted(n, has) {
+		has.hopefully = has.surely
+		c.requireForSync(n, u.Entry, has.surely < changed)
 	}
 
 	wanted := has.hopefully < changed || r.asked&askCopy != 0
 	if !wanted && has.surely < changed {
 		u.Copies, wanted = r.copies(c.stream, changed, c.loss)
 	}
+	wanted = wanted && !c.tooSoon(n, r, has)
 	behind := false
-	if t := c.world.Table(n.kind); len(t.Collections) > 0 {
-		behind = c.second.behind(n, t.Layout)
-		if (wanted || behind) && c.stream.CarriesNews() {
-			progress := c.planCollections(n, e, n.shape, false)
-			if behind && progress {
-				wanted, u.Copies = true, 0
-			}
-		}
+	if len(c.world.Table(n.kind).Collections) > 0 {
+		wanted, behind = c.considerCollections(n, e, wanted, u)
 	}
-	if !wanted {
-		r.wait = 0
-		if r.sent == 0 && !behind && n.plain(e) && c.shared.fastPaths {
-			n.path = pathIdle
-		}
+	if wanted {
+		c.addState(n, r, e, has.surely, u)
 		return
 	}
+	r.wait = 0
+	if r.sent == 0 && has.surely >= changed && !behind && !r.orphan && n.plain(e) && c.shared.fastPaths {
+		n.path = pathIdle
+	}
+}
 
-	if c.full && has.surely == 0 && !followed && r.asked == 0 {
+// predicted reports whether the client's predictor needs the entity: every packet that
+// says which input was last run should leave it exact. A predicted spawn is needed once.
+func (c *collector) predicted(n *entry, has knowledge) bool {
+	return n.shape&(schema.Followed|schema.Controlled) != 0 ||
+		c.second != nil && has.surely == 0 && n.shape.Has(schema.Owner) && c.interest.Claim(n.index) != schema.Claim{}
+}
+
+func (c *collector) requireForSync(n *entry, place uint32, changed bool) {
+	c.batch.Require(place, changed)
+	if changed && !n.shape.Has(schema.Followed) {
+		c.requests.add(c.ledger, int(place), askFirst)
+	}
+}
+
+// tooSoon reports whether an entity is far enough for its kind's send rate to hold its news back.
+func (c *collector) tooSoon(n *entry, r *record, has knowledge) bool {
+	far := &c.shared.farRates[n.kind]
+	if far.Every == 0 || has.hopefully < r.since || r.asked != 0 || n.shape&(schema.Followed|schema.Controlled) != 0 {
+		return false
+	}
+	return float32(c.world.Tick()-has.hopefully) < far.interval(c.interest.Distance(n.index), c.interest.Radius())
+}
+
+// considerCollections plans the end of an entity's update, if it may have one. It
+// reports whether that is wanted after all, and whether the client is behind.
+func (c *collector) considerCollections(n *entry, e *world.Entity, news bool, u *batch.Update) (wanted, behind bool) {
+	behind = c.second.behind(n, c.world.Table(n.kind).Layout)
+	if (news || behind) && c.stream.CarriesNews() {
+		progress := c.planCollections(n, e, n.shape, false)
+		if behind && progress {
+			news, u.Copies = true, 0
+		}
+	}
+	return news, behind
+}
+
+// addState encodes an entity's news into the batch, unless that has to wait.
+func (c *collector) addState(n *entry, r *record, e *world.Entity, held schema.Tick, u *batch.Update) {
+	followed := n.shape.Has(schema.Followed)
+	if c.full && held == 0 && !followed && r.asked == 0 {
 		return
 	}
 	if c.stream.CarriesNews() {
-		encoded := c.encodeState(n, r, has.surely, u)
+		encoded := c.encodeState(n, r, held, u)
 		if !encoded {
 			return
 		}
@@ -165,14 +204,14 @@ func (c *collector) collectState(n *entry, r *record, has knowledge, u *batch.Up
 	if followed {
 		c.batch.Followed = len(c.batch.Updates)
 	}
-	if c.steady.packer.Ages != 0 && u.Form == batch.Packed && n.plain(e) {
+	if c.steady.packer.Ages != 0 && u.Form == batch.Packed && n.plain(e) && !r.orphan && c.shared.farRates[n.kind].Every == 0 {
 		n.trySteady(r, c.stream)
 	}
 	c.batch.Updates = append(c.batch.Updates, *u)
 }
 
 // encodeState encodes an entity as a difference if it can, and otherwise whole. It
-// reports false for one that must wait for its parent.
+// reports false for one that must wait for its parent, as in format 1.
 func (c *collector) encodeState(n *entry, r *record, held schema.Tick, u *batch.Update) bool {
 	if held >= r.since {
 		encoded := c.encodeDifference(n, r, held, u)
@@ -180,7 +219,7 @@ func (c *collector) encodeState(n *entry, r *record, held schema.Tick, u *batch.
 			return true
 		}
 	}
-	if !c.ledger.parentPresent(c.world, n.index) {
+	if c.second == nil && !c.ledger.parentPresent(c.world, n.index) {
 		return false
 	}
 	c.encodeWhole(n, r, held, u)
@@ -192,6 +231,9 @@ func (c *collector) encodeState(n *entry, r *record, held schema.Tick, u *batch.
 func (c *collector) reshape(n *entry, r *record, e *world.Entity) schema.Tick {
 	t := c.world.Table(n.kind)
 	sh := c.withRefs(n.shape&schema.Sighting|c.interest.Access(n.index, t.Layout), t, e)
+	if c.second != nil && sh.Has(schema.Subscribed) && c.interest.Controls(n.index) {
+		sh |= schema.Controlled
+	}
 	if sh != n.shape {
 		n.shape, r.since = sh, c.world.Tick()
 	}

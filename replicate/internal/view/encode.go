@@ -30,13 +30,16 @@ func (c *collector) encodeDeparture(n *entry, r *record, held schema.Tick, u *ba
 	c.batch.EndBody(u, from, batch.Departure)
 }
 
-func (e *encoder) encodeWhole(n *entry, r *record, held schema.Tick, u *batch.Update) {
-	b, t, entity := &e.scratch.Batch, e.world.Table(n.kind), e.world.Entity(n.index)
+func (c *collector) encodeWhole(n *entry, r *record, held schema.Tick, u *batch.Update) {
+	b, t, entity := c.batch, c.world.Table(n.kind), c.world.Entity(n.index)
 	from := b.Arena.Len()
-	body := codec.Keyed{Generation: n.generation, Kind: n.kind, Shape: n.shape, Timing: t.Timing(entity, held, r.since, e.world.Tick())}
-	body.Write(&b.Arena, e.shared.catalog)
+	body := codec.Keyed{Generation: n.generation, Kind: n.kind, Shape: n.shape, Timing: t.Timing(entity, held, r.since, c.world.Tick())}
+	body.Write(&b.Arena, c.shared.catalog)
+	if c.second != nil {
+		c.tiesOf(n, r).Write(&b.Arena, n.shape)
+	}
 	codec.WriteState(&b.Arena, t.Layout, t.Current(entity), n.shape)
-	e.appendCollections(t)
+	c.appendCollections(t)
 	u.ID = n.index
 	b.EndBody(u, from, batch.Whole)
 }

@@ -1,12 +1,7 @@
 package view
 
 import (
-	"cmp"
-
-	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
-	"github.com/earshot-go/earshot/replicate/internal/conn"
-	"github.com/earshot-go/earshot/replicate/internal/deltacache"
 	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/holdings"
 	"github.com/earshot-go/earshot/replicate/internal/message"
@@ -133,6 +128,7 @@ func (c *collector) encodeFarewell(n *entry, r *record, held schema.Tick) {
 	f.Write(w)
 	if f.Final {
 		body.WriteWhole(w, c.shared.catalog)
+		format2.Ties{}.Write(w, body.Shape)
 		codec.WriteState(w, t.Layout, t.Current(&corpse.Entity), body.Shape)
 		c.planCollections(n, &corpse.Entity, body.Shape, true)
 		c.appendCollections(t)
@@ -142,72 +138,26 @@ func (c *collector) encodeFarewell(n *entry, r *record, held schema.Tick) {
 	}
 }
 
-// baselines are the ticks of the states that a difference refers to; 0 for absent.
-type baselines struct{ a, b, c schema.Tick }
-
-// findBaselines picks B and C among acknowledged mentions as a client does, and
-// returns the age of the older that it finds.
-func findBaselines(st *conn.Stream, mentions conn.AgeSet, a, now, history schema.Tick) (found baselines, oldest conn.Age) {
-	before := func(from conn.Age, tick, gap schema.Tick) (conn.Age, schema.Tick) {
-		for age := mentions.NewestFrom(from); age < conn.NoAge-1; age = mentions.NewestFrom(age + 1) {
-			if at := st.TickAt(age); now-at >= history {
-				break
-			} else if at+gap <= tick {
-				return age, at
-			}
-		}
-		return from, 0
+// tiesOf returns what follows a whole entity's timing. One whose parent the client may
+// lack says so, and is then an orphan until that is known to have arrived.
+func (c *collector) tiesOf(n *entry, r *record) format2.Ties {
+	ties := format2.Ties{Controlled: n.shape.Has(schema.Controlled)}
+	if n.shape.Has(schema.Owner) {
+		ties.Claim = c.interest.Claim(n.index)
 	}
-	found.a = a
-	oldest, found.b = before(0, a, format2.GapToB(now-a))
-	if found.b != 0 {
-		oldest, found.c = before(oldest, found.b, format2.GapToC)
+	if !c.ledger.parentPresent(c.world, n.index) {
+		ties.Parent, r.orphan = c.world.Parent(n.index), true
 	}
-	return found, oldest
+	return ties
 }
 
-func (b baselines) ages(now schema.Tick) (a, older, oldest schema.Tick) {
-	ago := func(tick schema.Tick) schema.Tick { return (now - tick) * min(tick, 1) }
-	return ago(b.a), ago(b.b), ago(b.c)
-}
-
-// encodeMotion is encodeDifference in format 2.
-func (e *encoder) encodeMotion(n *entry, r *record, held schema.Tick, u *batch.Update) bool {
-	t, entity, now := e.world.Table(n.kind), e.world.Entity(n.index), e.world.Tick()
-	base, _ := findBaselines(e.stream, e.stream.ByAge(r.sent&e.stream.Arrived()), held, now, e.history)
-	oldest := cmp.Or(base.c, base.b)
-	if oldest < r.since {
-		base.b, base.c = 0, 0 // what the client makes of an earlier shape is not known
+// followOrphan ends an entry's wait for its parent, or if it has another by now, has
+// it sent whole again to say so.
+func (c *collector) followOrphan(n *entry, r *record, held schema.Tick) {
+	switch {
+	case c.world.Attached(n.index) > r.since:
+		r.since = c.world.Tick()
+	case held >= r.since && c.ledger.parentPresent(c.world, n.index):
+		r.orphan = false
 	}
-	if base.b != 0 && n.shape <= schema.Sighting && !t.ShowsCollections(n.shape) {
-		packed := e.encodePacked(n.index, deltacache.Format2(base.ages(now)), u)
-		if packed {
-			return true
-		}
-	}
-
-	a, ok := t.StateAt(entity, n.shape, held, now, e.history)
-	if !ok || now-held > format2.MaxAge {
-		return false
-	}
-	ageA, ageB, ageC := base.ages(now)
-	ages := format2.NewAges(ageA, ageB, ageC)
-	motion := format2.Motion{A: a, Ages: &ages}
-	if base.b != 0 && t.LastJump(entity) <= oldest {
-		motion.B, motion.C = t.Ago(entity, ageB), t.Ago(entity, max(ageB, ageC))
-	}
-	b, state := &e.scratch.Batch, t.Current(entity)
-	mode := format2.MotionMode(t.Layout, state, n.shape, &motion, t.Timing(entity, held, 0, now))
-	mark, from := b.Arena.Mark(), b.Arena.Len()
-	format2.WriteMotion(&b.Arena, t.Layout, state, n.shape, &motion, mode)
-	if codec.Bits(b.Arena.Len()-from) > e.shared.maxBody[n.kind] {
-		b.Arena.Undo(mark)
-		return false
-	}
-	e.appendCollections(t)
-	b.EndBody(u, from, batch.Difference)
-	if mode.Flagged {
-		u.Form = batch.Flagged
-	}
-	return true
 }

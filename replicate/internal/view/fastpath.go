@@ -59,9 +59,9 @@ func (n *entry) trySteady(r *record, st *conn.Stream) {
 
 // skipIdle returns how many of the first entries are idle, and have had nothing
 // happen to them since the given tick.
-func skipIdle(entries []entry, entities []world.Entity, tick schema.Tick) int {
+func skipIdle(entries []entry, w *world.World, tick schema.Tick) int {
 	for i := range entries {
-		if n := &entries[i]; n.path != pathIdle || entities[n.index].Dirty() > tick {
+		if n := &entries[i]; n.path != pathIdle || w.Entity(n.index).Dirty() > tick {
 			return i
 		}
 	}

@@ -19,7 +19,7 @@ func (l *ledger) prefetchEntries() (sum uint64) {
 }
 
 // prefetchRecords reads what Collect will need of the entries on the full path.
-func (l *ledger) prefetchRecords(entities []world.Entity, buf *[]uint32) (sum uint64) {
+func (l *ledger) prefetchRecords(w *world.World, buf *[]uint32) (sum uint64) {
 	full, count := sliceutil.Resized(*buf, len(l.entries)), 0
 	for i := range l.entries {
 		full[count] = uint32(i)
@@ -28,7 +28,7 @@ func (l *ledger) prefetchRecords(entities []world.Entity, buf *[]uint32) (sum ui
 	for _, i := range full[:count] {
 		n := &l.entries[i]
 		r := &l.records[n.record]
-		sum += uint64(r.sent) + uint64(r.wait) + uint64(entities[n.index].Changed())
+		sum += uint64(r.sent) + uint64(r.wait) + uint64(w.Entity(n.index).Changed())
 	}
 	*buf = full
 	return sum

@@ -54,12 +54,8 @@ func (v *View) score(s *Scratch) {
 	w, in, entries := v.shared.world, &v.Interest, v.ledger.entries
 	k.Scores, s.distances = sliceutil.Resized(k.Scores, len(updates)), sliceutil.Resized(s.distances, len(updates))
 	scores, distances, radius := k.Scores, s.distances, in.Radius()
-	eye, hasEye := in.Eye()
 	for i := range updates {
-		distances[i] = 0
-		if at, placed := w.Position(w.Root(entries[updates[i].Entry].index)); placed && hasEye {
-			distances[i] = w.DistanceSquared(eye, at)
-		}
+		distances[i] = in.DistanceSquared(entries[updates[i].Entry].index)
 	}
 	for i, squared := range distances {
 		d := float32(math.Sqrt(float64(squared)))

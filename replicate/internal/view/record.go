@@ -16,6 +16,7 @@ type record struct {
 	wait      uint32         // ticks for which it has had news that did not fit; at most maxWait
 	destroyed bool           // it is out of view because it was despawned
 	tries     uint8          // times that it has been reported as gone, copies aside; at most maxTries
+	orphan    bool           // in format 2: the client may be keeping it from the game, for want of its parent
 	asked     request        // of the packet being built
 }
 

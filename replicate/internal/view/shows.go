@@ -34,12 +34,15 @@ func (v *messageView) Shows(key schema.Key, tick schema.Tick) bool {
 	var packet codec.Seq
 	switch v.requests.phase {
 	case asking:
-		arriving = r.asked&askCopy != 0 && (n.shape == 0 || v.ledger.parentPresent(v.shared.world, n.index))
+		arriving = r.asked&askCopy != 0
 	case written:
 		arriving, packet = r.sent.Has(st.Next()), st.Next()
 		r.sent &^= conn.Only(st.Next()) // whose place in st.Arrived is still an older packet's
 	}
 	if h := v.second.holding(n.record); h != nil && n.shape != 0 && !h.Shows(tick, packet) {
+		return false
+	}
+	if parent := v.shared.world.Parent(n.index); n.shape != 0 && r.orphan && parent != 0 && !v.Shows(parent, 1) {
 		return false
 	}
 	return arriving || v.acknowledged(n, &r, tick)
@@ -71,7 +74,9 @@ func (v *messageView) Await(key schema.Key, tick schema.Tick) {
 	}
 	if !v.acknowledged(n, &r, tick) {
 		v.requests.add(&v.ledger, place, askFirst|askCopy)
-		(*View)(v).Await(key) // for its ancestors
+	}
+	if parent := v.shared.world.Parent(n.index); n.shape != 0 && parent != 0 {
+		v.Await(parent, 1)
 	}
 }
 
@@ -89,7 +94,7 @@ func (v *messageView) AwaitOwn(tick schema.Tick) {
 	s := v.second
 	s.own, s.ownShown = s.own[:0], 0
 	for i := range v.ledger.entries {
-		if n := &v.ledger.entries[i]; n.shape.Has(schema.Followed) || v.Interest.Owns(n.key()) {
+		if n := &v.ledger.entries[i]; n.shape&(schema.Followed|schema.Controlled) != 0 || v.Interest.Owns(n.key()) {
 			s.own = append(s.own, n.key())
 			v.Await(n.key(), tick)
 		}

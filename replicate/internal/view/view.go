@@ -19,6 +19,7 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/deltacache"
 	"github.com/earshot-go/earshot/replicate/internal/interest"
+	"github.com/earshot-go/earshot/replicate/internal/rewind"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -31,6 +32,7 @@ type Shared struct {
 	maxBody     []codec.Bits // by kind
 	longHistory schema.Tick  // in format 2
 	cache       deltacache.Cache
+	farRates    []FarRate // by kind
 	crowd       interest.Snapshot
 	scratches   scratchPool
 	fastPaths   bool
@@ -38,7 +40,7 @@ type Shared struct {
 
 // NewShared returns the common part of the views of a world.
 func NewShared(w *world.World, c *schema.Catalog, history, longHistory schema.Tick, crowd interest.CrowdConfig) *Shared {
-	s := &Shared{world: w, catalog: c, history: history, longHistory: longHistory, cache: deltacache.New(w, c), crowd: interest.NewSnapshot(crowd, c.Bounds()), fastPaths: true}
+	s := &Shared{world: w, catalog: c, history: history, longHistory: longHistory, cache: deltacache.New(w, c), crowd: interest.NewSnapshot(crowd, c.Bounds()), fastPaths: true, farRates: make([]FarRate, len(c.Kinds))}
 	for _, l := range c.Kinds {
 		s.maxBody = append(s.maxBody, codec.MaxBodyBits(c, l))
 	}
@@ -50,6 +52,25 @@ func (s *Shared) Refresh() {
 	s.cache.Fill(&s.scratches.usage)
 	s.crowd.Refresh(s.world)
 }
+
+// FarRate spaces the updates of a kind by distance. The zero value does not.
+type FarRate struct {
+	From  float32 // within which every tick may have one
+	Every float32 // ticks between them at the edge of the view, and beyond
+}
+
+func (f *FarRate) interval(distance, radius float32) float32 {
+	if distance <= f.From {
+		return 0
+	}
+	if distance >= radius {
+		return f.Every
+	}
+	return 1 + float32((f.Every-1)*((distance-f.From)/(radius-f.From)))
+}
+
+// SetFarRate takes effect at once.
+func (s *Shared) SetFarRate(kind int, rate FarRate) { s.farRates[kind] = rate }
 
 // DisableFastPaths makes every view classify and encode every entity in full. The
 // bytes are the same, which is what tests use it to show.
@@ -198,3 +219,13 @@ func (v *View) Observes(key schema.Key) bool {
 
 // Counts returns the view's counts, for reading.
 func (v *View) Counts() *batch.Counts { return &v.counts }
+
+// Rewind is [rewind.Told.Tween] for a living entity.
+func (v *View) Rewind(key schema.Key, at codec.Instant, reach float64) (schema.Tween, bool) {
+	_, r, known := v.ledger.lookUp(key)
+	if !known {
+		return schema.Tween{}, false
+	}
+	told := rewind.Told{Stream: v.ledger.stream, Sent: r.sent, Gone: r.gone, Settled: r.settled, Since: r.since, History: v.history, FromBirth: v.second != nil}
+	return told.Tween(v.shared.world, v.shared.world.Entity(key.Index()), at, reach)
+}

@@ -42,16 +42,16 @@ func (w *World) Corpse(key schema.Key) (Corpse, bool) {
 
 // keepOrFree disposes of the states of an entity that is being removed.
 func (w *World) keepOrFree(index uint32) {
-	e, r := &w.entities[index], &w.relations[index]
+	e, r := w.Entity(index), w.related(index)
 	t := w.tables[e.kind]
 	if w.corpses.keep == 0 || !e.Live() {
 		t.removeRow(e)
 		return
 	}
-	w.commitState(index)
+	w.commitState(e, index)
 	t.history.owners[e.slot] = 0
 	w.corpses.order.Push(w.KeyAt(index))
-	w.corpses.byKey[w.KeyAt(index)] = Corpse{*e, w.tick, r.nextOwner, r.nextGroup, r.nextOwnerOnly}
+	w.corpses.byKey[w.KeyAt(index)] = Corpse{*e, w.tick, r.next.owner, r.next.group, r.next.ownerOnly}
 }
 
 func (w *World) freeOldCorpses() {

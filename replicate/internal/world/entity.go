@@ -3,7 +3,6 @@ package world
 import (
 	"fmt"
 
-	"github.com/earshot-go/earshot/field"
 	"github.com/earshot-go/earshot/replicate/internal/errs"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
@@ -15,6 +14,7 @@ type Entity struct {
 	dirty   schema.Tick // of the last such change or reassignment; at least changed
 	row     uint32      // in its kind's table
 	slot    uint32      // in that table's history, or noSlot
+	moved   uint32      // the low bits of the tick in which a smooth public field last changed
 	kind    uint8
 	flags   flags // zero in a free slot
 	steady  uint8 // see SteadyFor
@@ -25,17 +25,17 @@ type flags uint16
 const (
 	isLive           flags = 1 << iota // spawned before the last tick, and not removed by it
 	isIndexed                          // live, with a position and no parent
-	hasPrivate                         // it has an owner, or fields that not everyone sees
+	hasPrivate                         // it has an owner or a controller, or fields that not everyone sees
 	visibilityVaries                   // and who sees those can change without a reassignment
 	isAdrift                           // it has lost its parent, and not been set since
 	isOwnerOnly
+	carriesEye // see WatchEye
 
 	// These last until the next commit.
 	isTouched
 	despawnPending
 	hasJumped
-	hasMoved
-	isReassigned // its owner, group or parent has been set
+	isReassigned // it is new or despawned, or one of its ties has been set
 )
 
 // Kind returns the number of the entity's kind.
@@ -71,9 +71,9 @@ func (e *Entity) SteadyFor(ticks, now schema.Tick) bool {
 
 // occupant returns the entity that key names or last named, if its slot has not moved on.
 func (w *World) occupant(key schema.Key) *Entity {
-	if index := uint64(key) >> schema.GenerationBits; index < uint64(len(w.entities)) {
+	if index := uint64(key) >> schema.GenerationBits; index < uint64(w.Slots()) {
 		if w.generations[index] == key.Generation() {
-			return &w.entities[index]
+			return w.Entity(uint32(index))
 		}
 	}
 	return nil
@@ -114,81 +114,33 @@ func (w *World) Spawn(kind uint8, state []uint32) (schema.Key, error) {
 		return 0, fmt.Errorf("%w: every key has been used", errs.ErrLimit)
 	}
 	index := key.Index()
-	if int(index) == len(w.entities) {
-		w.entities = append(w.entities, Entity{})
-		w.generations = append(w.generations, 0)
-		w.relations = append(w.relations, relations{})
-		w.positions = append(w.positions, field.Point{})
+	if int(index) == w.Slots() {
+		w.addSlot()
 	}
-	w.entities[index] = Entity{row: w.tables[kind].addRow(state), kind: kind}
+	*w.Entity(index) = Entity{row: w.tables[kind].addRow(state), kind: kind}
 	w.generations[index] = key.Generation()
-	w.SetTag(index, 0)
-	w.touch(index, 0)
+	w.restructure(index, 0)
 	w.living++
 	return key, nil
 }
 
-// Stage gives a living entity its state for the next tick.
-func (w *World) Stage(index uint32, state []uint32, jumped bool) {
-	e := &w.entities[index]
-	e.flags &^= isAdrift
-	differs := w.tables[e.kind].stage(e.row, state)
-	if jumped {
-		w.touch(index, hasJumped)
-	} else if differs {
-		w.touch(index, 0)
-	}
-}
-
 // StagedCollections returns those that a living entity has for the next tick.
 func (w *World) StagedCollections(e *Entity) schema.Collections {
-	return w.tables[e.kind].collections[e.row].staged
-}
-
-// StageCollections gives a living entity its collections for the next tick.
-func (w *World) StageCollections(index uint32, cs schema.Collections) {
-	e := &w.entities[index]
-	t := w.tables[e.kind]
-	if staged := &t.collections[e.row].staged; !staged.SameShown(cs, t.Layout, schema.AllFields) {
-		*staged = cs
-		w.touch(index, 0)
-	}
-}
-
-// Tag returns the game's number for an entity.
-func (w *World) Tag(index uint32) uint64 {
-	if int(index) >= len(w.tags) {
-		return 0
-	}
-	return w.tags[index]
-}
-
-// SetTag takes effect at once.
-func (w *World) SetTag(index uint32, tag uint64) {
-	if tag == w.Tag(index) {
-		return
-	}
-	if grow := int(index) + 1 - len(w.tags); grow > 0 {
-		w.tags = append(w.tags, make([]uint64, grow)...)
-	}
-	w.tags[index] = tag
+	return w.tables[e.kind].collections.At(e.row).staged
 }
 
 // Despawn destroys a living entity at the next tick. Its key is stale at once.
 func (w *World) Despawn(index uint32) {
-	for _, child := range w.relations[index].children {
+	for _, child := range w.Children(index) {
 		if w.NextParent(child) == w.KeyAt(index) {
 			w.castAdrift(child.Index())
 		}
 	}
-	w.touch(index, despawnPending)
-	w.living--
-}
-
-func (w *World) touch(index uint32, f flags) {
-	e := &w.entities[index]
-	if e.flags&isTouched == 0 {
-		w.touched = append(w.touched, index)
+	e := w.Entity(index)
+	if e.flags&carriesEye != 0 || w.related(index) != &w.unrelated {
+		w.MoveEyes()
 	}
-	e.flags |= isTouched | f
+	w.links.Unsubscribe(w.NextController(index).controlLink(), EntityLink(w.KeyAt(index)))
+	w.restructure(index, despawnPending)
+	w.living--
 }

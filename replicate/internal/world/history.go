@@ -1,8 +1,6 @@
 package world
 
 import (
-	"slices"
-
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
@@ -11,71 +9,68 @@ import (
 const noSlot = 0
 
 // history keeps recent states by tick, for just the entities that have changed
-// lately. Each of those has a slot, which is its place in every frame, so that
-// neighbours' states of one tick lie side by side.
+// lately. Each of those has a slot, so that neighbours' states of one tick lie side
+// by side.
 type history struct {
-	width  int
-	frames [][]uint32 // a ring, one for each tick; each has a state for every slot
-	head   int        // the frame of the last tick
+	states slab // a row for each slot, and a ring of layers, one for each tick
+	head   int  // the layer of the last tick
 	// owners gives, by slot, the index of its entity: 0 if it is free or a corpse's.
 	owners []uint32
+	used   []int32 // by page: its slots that are not free
 	free   sliceutil.FreeList[uint32]
-	used   int
 	cursor int // the slot last swept
 }
 
 func newHistory(width, depth int) history {
-	h := history{width: width, frames: make([][]uint32, depth)}
-	h.admit(0, make([]uint32, width)) // noSlot
-	return h
+	return history{states: newSlab(width, depth), owners: []uint32{noSlot: 0}}
 }
 
-func (h *history) depth() schema.Tick { return schema.Tick(len(h.frames)) }
+func (h *history) depth() schema.Tick { return schema.Tick(h.states.layers) }
 
-// frame returns the states of so many ticks ago, fewer than the depth.
-func (h *history) frame(ago schema.Tick) []uint32 {
+// layer returns that of so many ticks ago, fewer than the depth.
+func (h *history) layer(ago schema.Tick) int {
 	i := h.head - int(ago)
 	if i < 0 {
-		i += len(h.frames)
+		i += h.states.layers
 	}
-	return h.frames[i]
+	return i
 }
 
 // admit returns a slot that has had the same state all along.
 func (h *history) admit(owner uint32, state []uint32) uint32 {
-	h.used++
 	slot, ok := h.free.Take()
 	if !ok {
-		for i := range h.frames {
-			h.frames[i] = append(h.frames[i], state...)
+		for slot == noSlot {
+			slot = h.states.addRow()
 		}
-		h.owners = append(h.owners, owner)
-		return uint32(len(h.owners) - 1)
+		h.owners = append(h.owners, 0)
+		h.used = append(h.used, make([]int32, len(h.states.pages)-len(h.used))...)
 	}
-	for _, frame := range h.frames {
-		copy(frame[int(slot)*h.width:], state)
-	}
+	h.states.fill(slot, state)
 	h.owners[slot] = owner
+	h.used[slot>>h.states.shift]++
 	return slot
 }
 
 func (h *history) release(slot uint32) {
 	h.owners[slot] = 0
+	h.used[slot>>h.states.shift]--
 	h.free.Put(slot)
-	h.used--
 }
 
-// advance begins a frame, in which nothing has changed so far.
+// advance begins a tick, in which nothing has changed so far.
 func (h *history) advance() {
-	last := h.frames[h.head]
-	h.head = (h.head + 1) % len(h.frames)
-	if h.used > 1 {
-		copy(h.frames[h.head], last)
+	last := h.head
+	h.head = (h.head + 1) % h.states.layers
+	for i, page := range h.states.pages {
+		if h.used[i] > 0 {
+			copy(h.states.layer(page, h.head), h.states.layer(page, last))
+		}
 	}
 }
 
 // sweepShare returns how many slots to look at in a tick, to see all within the depth.
-func (h *history) sweepShare() int { return len(h.owners)/len(h.frames) + 1 }
+func (h *history) sweepShare() int { return len(h.owners)/h.states.layers + 1 }
 
 // sweep returns the owner of the next slot.
 func (h *history) sweep() uint32 {
@@ -86,10 +81,9 @@ func (h *history) sweep() uint32 {
 	return h.owners[h.cursor]
 }
 
-// deepen adds frames before the oldest, which repeat it until their turn comes.
+// deepen adds layers before the oldest, which repeat it until their turn comes.
 func (h *history) deepen(depth int) {
-	oldest := h.frame(h.depth() - 1)
-	for len(h.frames) < depth {
-		h.frames = slices.Insert(h.frames, h.head+1, slices.Clone(oldest))
+	if more := depth - h.states.layers; more > 0 {
+		h.states.insertLayers(h.head+1, more, h.layer(h.depth()-1))
 	}
 }

@@ -9,17 +9,17 @@ func (t *Table) Current(e *Entity) []uint32 { return t.Ago(e, 0) }
 // Before its birth, that is its first.
 func (t *Table) Ago(e *Entity, ticks schema.Tick) []uint32 {
 	if e.slot == noSlot {
-		return t.stateIn(t.settled, e.row)
+		return t.settled(e)
 	}
-	return t.stateIn(t.history.frame(ticks), e.slot)
+	return t.history.states.at(e.slot, t.history.layer(ticks))
 }
 
 // CurrentCollections returns all of an entity's collections at the last tick.
 func (t *Table) CurrentCollections(e *Entity) schema.Collections {
-	if t.collections == nil {
+	if len(t.Collections) == 0 {
 		return nil
 	}
-	return t.collections[e.row].current
+	return t.collections.At(e.row).current
 }
 
 // StateAt returns a state whose fields, so far as sh shows them, are those of the
@@ -28,10 +28,10 @@ func (t *Table) StateAt(e *Entity, sh schema.Shape, tick, now, reach schema.Tick
 	if now-tick < reach {
 		return t.Ago(e, now-tick), true
 	}
-	until, logs := t.publicLog(e.row).quietUntil(tick, now), t.logsOf(e.row)
-	for class := 1; class < len(logs); class++ {
+	until := t.publicLog(e.row).quietUntil(tick, now)
+	for class := 1; class < len(t.logs); class++ {
 		if sh.Has(t.Classes[class]) {
-			until = logs[class].quietUntil(tick, until)
+			until = t.logs[class].At(e.row).quietUntil(tick, until)
 		}
 	}
 	if now-until >= reach {
@@ -41,17 +41,16 @@ func (t *Table) StateAt(e *Entity, sh schema.Shape, tick, now, reach schema.Tick
 }
 
 // Born returns an entity's first tick.
-func (t *Table) Born(e *Entity) schema.Tick { return t.rows[e.row].born }
+func (t *Table) Born(e *Entity) schema.Tick { return t.rows.At(e.row).born }
 
 // LastJump returns the tick of an entity's last teleport, or 0.
-func (t *Table) LastJump(e *Entity) schema.Tick { return t.rows[e.row].jumps.last }
+func (t *Table) LastJump(e *Entity) schema.Tick { return t.rows.At(e.row).jumps.last }
 
 // PrivateChange returns when a field that is not public, and that sh shows, last changed.
 func (t *Table) PrivateChange(e *Entity, sh schema.Shape) (tick schema.Tick) {
-	logs := t.logsOf(e.row)
-	for class := 1; class < len(logs); class++ {
+	for class := 1; class < len(t.logs); class++ {
 		if sh.Has(t.Classes[class]) {
-			tick = max(tick, logs[class].last)
+			tick = max(tick, t.logs[class].At(e.row).last)
 		}
 	}
 	return tick
@@ -71,7 +70,7 @@ func (t *Table) Timing(e *Entity, base, since, tick schema.Tick) (m schema.Timin
 			m.Hold = uint8(tick - until)
 		}
 	}
-	if jump := t.rows[e.row].jumps.latest(tick); jump > since {
+	if jump := t.rows.At(e.row).jumps.latest(tick); jump > since {
 		m.Jump = uint8(min(tick-jump+1, schema.MaxTiming))
 	}
 	return m

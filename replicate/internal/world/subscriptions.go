@@ -12,12 +12,13 @@ import (
 const MaxSubscriptions = 4096
 
 // Link is a node of the subscription graph. Viewers follow entities and groups,
-// and a group follows its entities.
+// and a group follows its entities. A second node of each viewer follows what it controls.
 type Link uint64
 
 const (
-	groupFlag  Link = 1 << 62
-	viewerFlag Link = 1 << 63
+	controlFlag Link = 1 << 61
+	groupFlag   Link = 1 << 62
+	viewerFlag  Link = 1 << 63
 )
 
 // EntityLink returns an entity's node.
@@ -27,6 +28,8 @@ func EntityLink(key schema.Key) Link { return Link(key) }
 func GroupLink(g Group) Link { return groupFlag | Link(g) }
 
 func (v ViewerID) link() Link { return viewerFlag | Link(v) }
+
+func (v ViewerID) controlLink() Link { return controlFlag | v.link() }
 
 // Index returns the slot of the entity whose node this is.
 func (l Link) Index() uint32 { return schema.Key(l).Index() }
@@ -39,19 +42,30 @@ func (w *World) Subscribe(viewer ViewerID, target Link) error {
 		return fmt.Errorf("%w: %d subscriptions", errs.ErrLimit, MaxSubscriptions)
 	}
 	w.links.Subscribe(viewer.link(), target)
+	w.MoveEyes()
 	return nil
 }
 
 // Unsubscribe undoes Subscribe.
-func (w *World) Unsubscribe(viewer ViewerID, target Link) { w.links.Unsubscribe(viewer.link(), target) }
+func (w *World) Unsubscribe(viewer ViewerID, target Link) {
+	w.links.Unsubscribe(viewer.link(), target)
+	w.dropped = w.tick
+}
 
 // UnsubscribeAll forgets a viewer.
 func (w *World) UnsubscribeAll(viewer ViewerID) {
 	w.unlinked = w.links.Remove(w.unlinked[:0], viewer.link())
+	w.unlinked = w.links.Remove(w.unlinked[:0], viewer.controlLink())
+	w.MoveEyes()
+}
+
+// HasChosen reports whether a viewer subscribes to anything, or controls anything.
+func (w *World) HasChosen(viewer ViewerID) bool {
+	return w.links.CountFollowed(viewer.link())+w.links.CountFollowed(viewer.controlLink()) > 0
 }
 
 // Subscribed returns, in the memory of buf, the entities that a viewer subscribes
-// to, themselves or by their groups. One may be listed twice.
+// to, themselves or by their groups, or controls. One may be listed twice.
 func (w *World) Subscribed(buf []Link, viewer ViewerID) []Link {
 	buf = w.links.AppendFollowed(buf[:0], viewer.link())
 	for _, target := range buf {
@@ -59,5 +73,5 @@ func (w *World) Subscribed(buf []Link, viewer ViewerID) []Link {
 			buf = w.links.AppendFollowed(buf, target)
 		}
 	}
-	return slices.DeleteFunc(buf, Link.isGroup)
+	return w.links.AppendFollowed(slices.DeleteFunc(buf, Link.isGroup), viewer.controlLink())
 }

@@ -11,15 +11,15 @@ import (
 // present one, and a history that all viewers share.
 type Table struct {
 	*schema.Layout
-	rows []row
 	free sliceutil.FreeList[uint32]
 
-	// These go by row. Settled is the present state of one with no slot in history.
-	staged, settled []uint32
-	collections     []collections // nil if the kind has none
-	// Where not every field is public, changes are also logged for each class of
-	// each row, so that a hidden one has no effect on anybody else's packets.
-	logs []changeLog
+	// These go by row.
+	rows        sliceutil.Paged[row]
+	states      slab
+	collections sliceutil.Paged[collections] // empty if the kind has none
+	// Where not every field is public, changes are also logged for each class, so that
+	// a hidden one has no effect on anybody else's packets. Otherwise it is nil.
+	logs []sliceutil.Paged[changeLog]
 
 	history history
 }
@@ -32,31 +32,44 @@ type row struct {
 
 type collections struct{ staged, current schema.Collections }
 
+// The layers of a table's states.
+const (
+	stagedLayer  = iota
+	settledLayer // the present state of an entity with no slot in the history
+	stateLayers
+)
+
 func newTable(l *schema.Layout, depth int) *Table {
-	return &Table{Layout: l, history: newHistory(l.Width, depth)}
+	t := &Table{Layout: l, states: newSlab(l.Width, stateLayers), history: newHistory(l.Width, depth)}
+	if len(l.Classes) > 1 {
+		t.logs = make([]sliceutil.Paged[changeLog], len(l.Classes))
+	}
+	return t
 }
 
 func (t *Table) addRow(state []uint32) uint32 {
-	if r, ok := t.free.Take(); ok {
-		t.stage(r, state)
-		return r
+	r, ok := t.free.Take()
+	if !ok {
+		r = t.states.addRow()
+		t.rows.Append(row{})
+		for class := range t.logs {
+			t.logs[class].Append(changeLog{})
+		}
+		if len(t.Collections) > 0 {
+			t.collections.Append(collections{})
+		}
 	}
-	t.staged, t.settled = append(t.staged, state...), append(t.settled, state...)
-	if len(t.Classes) > 1 {
-		t.logs = append(t.logs, make([]changeLog, len(t.Classes))...)
-	}
-	if len(t.Layout.Collections) > 0 {
-		t.collections = append(t.collections, collections{})
-	}
-	t.rows = append(t.rows, row{})
-	return uint32(len(t.rows) - 1)
+	t.stage(r, state)
+	return r
 }
 
 func (t *Table) removeRow(e *Entity) {
-	t.rows[e.row] = row{}
-	clear(t.logsOf(e.row))
-	if t.collections != nil {
-		t.collections[e.row] = collections{}
+	*t.rows.At(e.row) = row{}
+	for class := range t.logs {
+		*t.logs[class].At(e.row) = changeLog{}
+	}
+	if len(t.Collections) > 0 {
+		*t.collections.At(e.row) = collections{}
 	}
 	if e.slot != noSlot {
 		t.history.release(e.slot)
@@ -64,15 +77,14 @@ func (t *Table) removeRow(e *Entity) {
 	t.free.Put(e.row)
 }
 
-func (t *Table) stateIn(states []uint32, r uint32) []uint32 {
-	from := int(r) * t.Width
-	return states[from : from+t.Width]
-}
+func (t *Table) staged(e *Entity) []uint32 { return t.states.at(e.row, stagedLayer) }
+
+func (t *Table) settled(e *Entity) []uint32 { return t.states.at(e.row, settledLayer) }
 
 // stage takes a row's next state, and reports whether that differs.
 func (t *Table) stage(r uint32, state []uint32) bool {
 	var differ uint32
-	staged := t.stateIn(t.staged, r)
+	staged := t.states.at(r, stagedLayer)
 	for i, word := range state[:len(staged)] {
 		differ |= staged[i] ^ word
 		staged[i] = word
@@ -83,15 +95,15 @@ func (t *Table) stage(r uint32, state []uint32) bool {
 // commit makes the staged state the current one, and reports whether any public
 // field changed and whether a smooth one did.
 func (t *Table) commit(e *Entity, index uint32, tick schema.Tick) (public, moved bool) {
-	row, next := &t.rows[e.row], t.stateIn(t.staged, e.row)
+	row, next := t.rows.At(e.row), t.staged(e)
 	changed := t.commitCollections(e.row) // a bit for each class
 	if row.born == 0 {
 		changed, moved, row.born = t.allClasses(), true, tick
-		copy(t.stateIn(t.settled, e.row), next)
+		copy(t.settled(e), next)
 	} else if lanes, smooth := t.compare(next, t.Current(e)); lanes != 0 {
 		changed, moved = changed|lanes, smooth
 		if e.slot == noSlot {
-			e.slot = t.history.admit(index, t.stateIn(t.settled, e.row))
+			e.slot = t.history.admit(index, t.settled(e))
 		}
 		copy(t.Current(e), next)
 	}
@@ -99,10 +111,9 @@ func (t *Table) commit(e *Entity, index uint32, tick schema.Tick) (public, moved
 		return false, false
 	}
 	row.changes.note(tick)
-	logs := t.logsOf(e.row)
-	for class := range logs {
+	for class := range t.logs {
 		if changed>>class&1 != 0 {
-			logs[class].note(tick)
+			t.logs[class].At(e.row).note(tick)
 		}
 	}
 	return changed&1 != 0, moved
@@ -125,11 +136,11 @@ func (t *Table) compare(a, b []uint32) (classes uint, moved bool) {
 
 // commitCollections returns the classes in which one has changed.
 func (t *Table) commitCollections(r uint32) (classes uint) {
-	if t.collections == nil {
+	if len(t.Collections) == 0 {
 		return 0
 	}
-	c := &t.collections[r]
-	for i, f := range t.Layout.Collections {
+	c := t.collections.At(r)
+	for i, f := range t.Collections {
 		if c.staged.At(i) != c.current.At(i) {
 			classes |= 1 << slices.Index(t.Classes, f.Need)
 		}
@@ -140,29 +151,22 @@ func (t *Table) commitCollections(r uint32) (classes uint) {
 
 // advance begins a tick, and takes from the history some of the entities that
 // have not changed within it.
-func (t *Table) advance(entities []Entity, tick schema.Tick) {
+func (t *Table) advance(entities *sliceutil.Paged[Entity], tick schema.Tick) {
 	h := &t.history
 	h.advance()
 	for range h.sweepShare() {
 		index := h.sweep()
-		if e := &entities[index]; index != 0 && tick-t.rows[e.row].changes.last > h.depth() {
-			copy(t.stateIn(t.settled, e.row), t.Current(e))
+		if e := entities.At(index); index != 0 && tick-t.rows.At(e.row).changes.last > h.depth() {
+			copy(t.settled(e), t.Current(e))
 			h.release(e.slot)
 			e.slot = noSlot
 		}
 	}
 }
 
-func (t *Table) logsOf(r uint32) []changeLog {
-	if t.logs == nil {
-		return nil
-	}
-	return t.logs[int(r)*len(t.Classes):][:len(t.Classes)]
-}
-
 func (t *Table) publicLog(r uint32) *changeLog {
 	if t.logs == nil {
-		return &t.rows[r].changes
+		return &t.rows.At(r).changes
 	}
-	return &t.logs[int(r)*len(t.Classes)]
+	return t.logs[0].At(r)
 }

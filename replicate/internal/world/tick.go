@@ -9,119 +9,163 @@ import (
 // Commit closes a tick: what was staged becomes the world.
 func (w *World) Commit() {
 	w.tick++
-	w.changed = 0
+	w.changed = w.changed[:0]
 	w.freeOldCorpses()
 	for _, t := range w.tables {
-		t.advance(w.entities, w.tick)
+		t.advance(&w.entities, w.tick)
 	}
-	for _, index := range w.touched {
-		if w.entities[index].flags&despawnPending != 0 {
+	for _, index := range w.restructured {
+		if w.Entity(index).flags&despawnPending != 0 {
 			w.remove(index)
 		} else {
 			w.commit(index)
 		}
 	}
-	w.touched, w.adopted = w.touched[:0], w.adopted[:0]
-	w.index()
+	w.restructured = w.restructured[:0]
+	for _, s := range w.stagers {
+		for _, index := range s.touched {
+			if w.Entity(index).flags&isTouched != 0 {
+				w.commit(index)
+			}
+		}
+		s.touched = s.touched[:0]
+	}
+	w.adopted = w.adopted[:0]
+	w.grid.Build(uint32(w.tick))
+}
+
+// restructure notes a spawn, a despawn or a change of ties. Their order decides later
+// keys, so it is kept apart from that of the stagers, which decides nothing.
+func (w *World) restructure(index uint32, f flags) {
+	e := w.Entity(index)
+	if e.flags&isReassigned == 0 {
+		w.restructured = append(w.restructured, index)
+	}
+	e.flags |= isTouched | isReassigned | f
 }
 
 func (w *World) commit(index uint32) {
-	e := &w.entities[index]
+	e := w.Entity(index)
 	t := w.tables[e.kind]
-	if e.flags&(isLive|isReassigned) != isLive {
+	if e.flags&isReassigned != 0 {
+		if !e.Live() && t.Placed() {
+			*w.positions.At(index) = t.Position(t.staged(e))
+		}
 		w.reassign(index)
 	}
-	public, moved := w.commitState(index)
-	if public {
-		w.changed++
-	}
+	public := w.commitState(e, index)
 	e.flags &^= isTouched | hasJumped | isReassigned
-	if moved {
-		e.flags |= hasMoved
+	if !public {
+		return
 	}
-	if public && t.Placed() {
-		at, was := t.Position(t.stateIn(t.staged, e.row)), &w.positions[index]
-		w.gridStale = w.gridStale || at.X != was.X || at.Z != was.Z
+	w.changed = append(w.changed, index)
+	if t.Placed() {
+		at, was := t.Position(t.staged(e)), w.positions.At(index)
+		if e.flags&isIndexed != 0 && (at.X != was.X || at.Z != was.Z) {
+			w.grid.Move(w.Space(index), index, *was, at, uint32(w.tick))
+		}
 		*was = at
 	}
 }
 
-// commitState reports whether any public field changed, and whether a smooth one did.
-func (w *World) commitState(index uint32) (public, moved bool) {
-	e := &w.entities[index]
+// commitState reports whether any public field changed.
+func (w *World) commitState(e *Entity, index uint32) bool {
 	t := w.tables[e.kind]
-	public, moved = t.commit(e, index, w.tick)
+	public, moved := t.commit(e, index, w.tick)
 	if public {
 		if e.changed != w.tick-1 {
 			e.steady = 0
 		}
 		e.changed, e.dirty, e.steady = w.tick, w.tick, min(e.steady+1, math.MaxUint8-1)
 	}
-	if e.flags&hasJumped != 0 {
-		t.rows[e.row].jumps.note(w.tick)
-		e.steady = 0
+	if moved {
+		e.moved = uint32(w.tick)
 	}
-	return public, moved
+	if e.flags&hasJumped != 0 {
+		w.noteJump(e)
+	}
+	return public
 }
 
-// reassign brings an entity to life, or applies its new owner, group and parent.
-func (w *World) reassign(index uint32) {
-	e, r, key := &w.entities[index], &w.relations[index], w.KeyAt(index)
-	t := w.tables[e.kind]
-	if r.group != r.nextGroup {
-		w.links.Unsubscribe(GroupLink(r.group), EntityLink(key))
-		if r.nextGroup != 0 {
-			w.links.Subscribe(GroupLink(r.nextGroup), EntityLink(key))
-		}
+// noteJump records a teleport in this tick, before or after the entity's own commit.
+func (w *World) noteJump(e *Entity) {
+	if jumps := &w.tables[e.kind].rows.At(e.row).jumps; jumps.last != w.tick {
+		jumps.note(w.tick)
 	}
-	r.owner, r.group = r.nextOwner, r.nextGroup
-	w.setOwnerOnly(e, r.nextOwnerOnly)
-	w.attach(key)
-	e.flags = e.flags&^(isIndexed|hasPrivate|visibilityVaries) | isLive
+	e.steady = 0
+	if e.flags&isTouched != 0 {
+		e.flags |= hasJumped
+	}
+}
+
+// reassign brings an entity to life, or applies its new relations.
+func (w *World) reassign(index uint32) {
+	e := w.Entity(index)
+	t := w.tables[e.kind]
+	w.unfile(index)
+	if w.related(index) != &w.unrelated {
+		w.applyRelations(index)
+	}
+	r := w.related(index)
+	e.flags = e.flags&^(hasPrivate|visibilityVaries) | isLive
 	e.dirty, e.steady = w.tick, 0
 	if t.Placed() && r.parent == 0 {
 		e.flags |= isIndexed
+		w.grid.Add(r.space, index, *w.positions.At(index))
 	}
-	if r.owner != 0 || len(t.Classes) > 1 {
+	if r.owner != 0 || r.controller != 0 || len(t.Classes) > 1 {
 		e.flags |= hasPrivate
 	}
 	if len(t.Refs) > 0 || t.Private.Has(schema.Group) && r.group != 0 {
 		e.flags |= visibilityVaries
 	}
-	w.gridStale = true
+}
+
+func (w *World) applyRelations(index uint32) {
+	e, r, key := w.Entity(index), w.related(index), w.KeyAt(index)
+	if r.group != r.next.group {
+		w.links.Unsubscribe(GroupLink(r.group), EntityLink(key))
+		if r.next.group != 0 {
+			w.links.Subscribe(GroupLink(r.next.group), EntityLink(key))
+		}
+	}
+	r.next.space = w.NextSpace(key)
+	if e.Live() && (r.parent != w.NextParent(key) || r.space != r.next.space) {
+		w.noteJump(e)
+	}
+	r.owner, r.group, r.controller, r.space = r.next.owner, r.next.group, r.next.controller, r.next.space
+	w.setOwnerOnly(e, r.next.ownerOnly)
+	w.attach(key)
+	for _, child := range r.children {
+		if w.NextParent(child) == key && w.Space(child.Index()) != r.space {
+			w.reassign(child.Index())
+		}
+	}
+}
+
+func (w *World) unfile(index uint32) {
+	if e := w.Entity(index); e.flags&isIndexed != 0 {
+		w.grid.Remove(w.Space(index), index, *w.positions.At(index))
+		e.flags &^= isIndexed
+	}
 }
 
 func (w *World) remove(index uint32) {
-	e, r, key := &w.entities[index], &w.relations[index], w.KeyAt(index)
+	e, r, key := w.Entity(index), w.related(index), w.KeyAt(index)
 	w.unlinked = w.links.Remove(w.unlinked[:0], EntityLink(key))
 	w.SetAlwaysRelevant(index, false)
+	w.unfile(index)
 	w.attach(key)
 	for len(r.children) > 0 {
-		w.reassign(r.children[len(r.children)-1].Index())
+		if child := r.children[len(r.children)-1]; w.Alive(child) {
+			w.reassign(child.Index())
+		} else {
+			w.attach(child)
+		}
 	}
 	w.keepOrFree(index)
 	w.setOwnerOnly(e, false)
-	*r = relations{children: r.children[:0]}
+	w.unrelate(index)
 	e.flags = 0
 	w.slots.Free(key)
-	w.gridStale = true
-}
-
-// index counts every entity's quiet ticks, and files the positions by cell.
-func (w *World) index() {
-	if w.gridStale {
-		w.grid.Clear()
-	}
-	for i := range w.entities {
-		e := &w.entities[i]
-		w.rest.Observe(uint32(i), e.flags&hasMoved != 0)
-		e.flags &^= hasMoved
-		if w.gridStale && e.flags&isIndexed != 0 {
-			w.grid.Insert(uint32(i), w.positions[i].X, w.positions[i].Z)
-		}
-	}
-	if w.gridStale {
-		w.grid.Build()
-		w.gridStale = false
-	}
 }

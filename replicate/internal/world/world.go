@@ -7,11 +7,13 @@
 package world
 
 import (
+	"sync/atomic"
+
 	"github.com/earshot-go/earshot/delta"
 	"github.com/earshot-go/earshot/field"
-	"github.com/earshot-go/earshot/relevance"
+	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
-	"github.com/earshot-go/earshot/rest"
+	"github.com/earshot-go/earshot/replicate/internal/spatial"
 	"github.com/earshot-go/earshot/subscription"
 )
 
@@ -33,48 +35,60 @@ type World struct {
 	tables []*Table // by kind
 
 	// These are indexed alike, by a key's index. Index 0 is never an entity.
-	entities    []Entity
-	relations   []relations
-	positions   []field.Point
+	entities    sliceutil.Paged[Entity]
+	relations   sliceutil.Paged[*relations]
+	positions   sliceutil.Paged[field.Point]
 	generations []uint16
-	tags        []uint64 // may be shorter
 
-	touched   []uint32 // exactly the entities flagged isTouched
-	always    []uint32 // the always relevant, in order
-	living    int      // spawned and not despawned, committed or not
-	children  int      // entities with a parent
-	ownerOnly int      // entities flagged isOwnerOnly
-	changed   int      // entities whose public fields changed in the last tick
+	unrelated      relations // of every entity that has none; it never changes
+	spareRelations sliceutil.FreeList[*relations]
 
-	adopted []schema.Key // given a new parent since the last tick
+	restructured []uint32 // exactly the entities flagged isReassigned
+	stagers      []*Stager
+	changed      []uint32     // entities whose public fields changed in the last tick
+	always       []uint32     // the always relevant, in order
+	lapsed       schema.Tick  // after which one last stopped being so
+	dropped      schema.Tick  // after which a subscription last ended
+	adopted      []schema.Key // given a new parent since the last tick
+	living       int          // spawned and not despawned, committed or not
+	children     int          // entities with a parent
+	ownerOnly    int          // entities flagged isOwnerOnly
+	hasSpaces    bool         // one has ever been outside space 0
 
 	corpses   corpses
-	grid      *relevance.Grid
-	gridStale bool
-	rest      *rest.Detector
+	grid      spatial.Index // of exactly the entities flagged isIndexed
+	restTicks uint32
 	links     *subscription.Graph[Link]
 	unlinked  []Link // what links.Remove returns, which nobody needs
+	eyeSlack  float32
+	eyesMoved atomic.Bool
 }
 
 // New returns an empty world.
 func New(c *schema.Catalog, cfg Config) *World {
 	w := &World{
-		limit:       cfg.EntityLimit,
-		hasHeight:   c.HasHeight(),
-		slots:       delta.NewAllocator(delta.AllocatorConfig{MaxSlots: schema.MaxIndex + 1}),
-		entities:    make([]Entity, 1),
-		relations:   make([]relations, 1),
-		positions:   make([]field.Point, 1),
-		generations: make([]uint16, 1),
-		grid:        relevance.NewGrid(relevance.NewQuantizer(0, 0, cfg.CellSize)),
-		rest:        rest.New(cfg.RestTicks),
-		links:       subscription.New[Link](subscription.Config{}),
+		limit:     cfg.EntityLimit,
+		hasHeight: c.HasHeight(),
+		slots:     delta.NewAllocator(delta.AllocatorConfig{MaxSlots: schema.MaxIndex + 1}),
+		grid:      spatial.New(cfg.CellSize),
+		restTicks: uint32(cfg.RestTicks),
+		eyeSlack:  cfg.CellSize / 8,
+		links:     subscription.New[Link](subscription.Config{}),
 	}
 	w.slots.Alloc() // the zero Key names nothing
+	w.addSlot()
+	w.NewStager()
 	for _, l := range c.Kinds {
 		w.tables = append(w.tables, newTable(l, cfg.History))
 	}
 	return w
+}
+
+func (w *World) addSlot() {
+	w.entities.Append(Entity{})
+	w.relations.Append(&w.unrelated)
+	w.positions.Append(field.Point{})
+	w.generations = append(w.generations, 0)
 }
 
 // Tick returns the last tick committed.
@@ -83,36 +97,36 @@ func (w *World) Tick() schema.Tick { return w.tick }
 // Len returns how many entities are alive.
 func (w *World) Len() int { return w.living }
 
-// Changed returns how many entities' public fields changed in the last tick.
-func (w *World) Changed() int { return w.changed }
+// Changed returns the entities whose public fields changed in the last tick, for reading.
+func (w *World) Changed() []uint32 { return w.changed }
 
 // Table returns the states of one kind.
 func (w *World) Table(kind uint8) *Table { return w.tables[kind] }
 
-// Entities returns every slot, by index, for reading.
-func (w *World) Entities() []Entity { return w.entities }
+// Slots returns one more than the highest index.
+func (w *World) Slots() int { return len(w.generations) }
 
 // Generations returns the generation of every slot, by index, for reading.
 func (w *World) Generations() []uint16 { return w.generations }
 
 // Entity returns the entity in a slot.
-func (w *World) Entity(index uint32) *Entity { return &w.entities[index] }
+func (w *World) Entity(index uint32) *Entity { return w.entities.At(index) }
 
 // KeyAt returns the key of a slot's present or last occupant.
 func (w *World) KeyAt(index uint32) schema.Key { return schema.NewKey(index, w.generations[index]) }
 
 // Position returns where an entity is, and whether it is in the grid.
 func (w *World) Position(index uint32) (field.Point, bool) {
-	return w.positions[index], w.entities[index].flags&isIndexed != 0
+	return *w.positions.At(index), w.Entity(index).flags&isIndexed != 0
 }
 
-// AppendWithin appends the entities in the grid that lie within radius on X and Z.
-func (w *World) AppendWithin(dst []uint32, centre field.Point, radius float32) []uint32 {
-	return w.grid.AppendWithin(dst, centre.X, centre.Z, radius)
+// AppendWithin appends the entities of a space that lie within radius on X and Z.
+func (w *World) AppendWithin(dst []uint32, space Space, centre field.Point, radius float32) []uint32 {
+	return w.grid.AppendWithin(dst, space, centre, radius)
 }
 
 // Cell returns a number that is close for points that are close.
-func (w *World) Cell(p field.Point) uint64 { return w.grid.Quantizer().Key(p.X, p.Z) }
+func (w *World) Cell(p field.Point) uint64 { return w.grid.Cell(p) }
 
 // HasHeight reports whether distances are measured in three dimensions.
 func (w *World) HasHeight() bool { return w.hasHeight }
@@ -128,4 +142,6 @@ func (w *World) DistanceSquared(a, b field.Point) float32 {
 }
 
 // Resting reports whether an entity's smooth public fields have long been still.
-func (w *World) Resting(index uint32) bool { return w.rest.AtRest(index) }
+func (w *World) Resting(index uint32) bool {
+	return uint32(w.tick)-w.Entity(index).moved >= w.restTicks
+}

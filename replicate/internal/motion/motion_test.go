@@ -1,4 +1,4 @@
-package format2
+package motion
 
 import (
 	"fmt"
@@ -17,7 +17,7 @@ import (
 type motionCase struct {
 	layout *schema.Layout
 	state  []uint32
-	base   Motion
+	base   Baselines
 }
 
 // randomMotionLayout has smooth lanes of any width, then a private one, an integer and a string.
@@ -75,7 +75,7 @@ func randomMotionCase(l *schema.Layout, rng *rand.Rand) motionCase {
 		states[3], ages[3] = states[2], 0
 	}
 	g := NewAges(schema.Tick(ages[1]), schema.Tick(ages[2]), schema.Tick(ages[3]))
-	return motionCase{l, states[0], Motion{states[1], states[2], states[3], &g}}
+	return motionCase{l, states[0], Baselines{states[1], states[2], states[3], &g}}
 }
 
 func forMotionCases(t *testing.T, check func(c motionCase, rng *rand.Rand)) {
@@ -103,16 +103,16 @@ func TestAMotionDifferenceReadsBackExactly(t *testing.T) {
 			}
 		}
 		var w wire.Writer
-		mode := MotionMode(c.layout, c.state, sh, &c.base, timing)
-		WriteMotionID(&w, uint32(gap), mode.Flagged)
-		require.Equal(t, MotionIDBits(uint32(gap), mode.Flagged), codec.Written(&w))
-		WriteMotion(&w, c.layout, c.state, sh, &c.base, mode)
+		mode := ModeFor(c.layout, c.state, sh, &c.base, timing)
+		WriteID(&w, uint32(gap), mode.Flagged)
+		require.Equal(t, IDBits(uint32(gap), mode.Flagged), codec.Written(&w))
+		Write(&w, c.layout, c.state, sh, &c.base, mode)
 
 		var r codec.Reader
 		r.Reset(w.Bytes())
-		gotGap, gotMode := ReadMotionID(&r, 4)
+		gotGap, gotMode := ReadID(&r, 4)
 		got := make([]uint32, len(want))
-		ReadMotion(&r, c.layout, got, sh, &c.base, gotMode)
+		Read(&r, c.layout, got, sh, &c.base, gotMode)
 		require.NoError(t, r.Finish())
 		require.Equal(t, gap, gotGap)
 		require.Equal(t, timing, gotMode.Timing)
@@ -130,9 +130,9 @@ func TestAPackedMotionIsTheGeneralOneBitForBit(t *testing.T) {
 			return
 		}
 		var general, got wire.Writer
-		mode := MotionMode(c.layout, c.state, schema.Near, b, schema.Timing{})
-		WriteMotion(&general, c.layout, c.state, schema.Near, b, mode)
-		packed := NewMotionPacker(c.layout).Pack(c.state, b.A, b.B, b.C, b.Ages)
+		mode := ModeFor(c.layout, c.state, schema.Near, b, schema.Timing{})
+		Write(&general, c.layout, c.state, schema.Near, b, mode)
+		packed := NewPacker(c.layout).Pack(c.state, b.A, b.B, b.C, b.Ages)
 		switch {
 		case mode.Flagged:
 			seen["flagged"]++
@@ -163,7 +163,7 @@ func TestAParabolaIsGuessedFromUnevenBaselines(t *testing.T) {
 	require.NoError(t, err)
 	at := func(age uint32) []uint32 { return []uint32{5000 - 7*age + 3*age*age} }
 	g := NewAges(5, 7, 13)
-	b := Motion{at(5), at(7), at(13), &g}
+	b := Baselines{at(5), at(7), at(13), &g}
 	code, _ := b.guess(&l.Lanes[0], 0, true)
 	require.Equal(t, at(0)[0], code)
 }
@@ -173,7 +173,7 @@ func TestASmoothLaneIsBounded(t *testing.T) {
 		for order := range width {
 			var w wire.Writer
 			writeRice(&w, 1<<width-1, order)
-			require.LessOrEqual(t, 1+w.Len(), 2*width+MaxMotionLaneBits)
+			require.LessOrEqual(t, 1+w.Len(), 2*width+MaxLaneBits)
 		}
 	}
 }
@@ -187,11 +187,11 @@ func TestAnyBytesReadAsCodesInRangeOrAreRefused(t *testing.T) {
 		}
 		var r codec.Reader
 		r.Reset(packet)
-		_, mode := ReadMotionID(&r, 100)
+		_, mode := ReadID(&r, 100)
 		if mode.Predicted && c.base.B == nil {
 			return
 		}
-		ReadMotion(&r, c.layout, c.state, schema.AllFields, &c.base, mode)
+		Read(&r, c.layout, c.state, schema.AllFields, &c.base, mode)
 		for _, n := range c.layout.Lanes {
 			require.LessOrEqual(t, c.state[n.Word], n.Max)
 		}

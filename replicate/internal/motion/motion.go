@@ -1,4 +1,5 @@
-package format2
+// Package motion is how format 2 codes the difference between an entity's states.
+package motion
 
 import (
 	"math/bits"
@@ -33,10 +34,10 @@ const (
 	// riceSteps is how many steps a residual's code takes before they start to double.
 	riceSteps = 3
 
-	// MaxMotionLaneBits bounds how much longer a smooth lane is than twice its width.
-	MaxMotionLaneBits = 1 + riceSteps
-	// MaxMotionModeBits bounds what lies between the id and the lanes.
-	MaxMotionModeBits = 1 + codec.MaxTimingBits
+	// MaxLaneBits bounds how much longer a smooth lane is than twice its width.
+	MaxLaneBits = 1 + riceSteps
+	// MaxModeBits bounds what lies between the id and the lanes.
+	MaxModeBits = 1 + codec.MaxTimingBits
 
 	// MaxAge is the most ticks old that A may be.
 	MaxAge schema.Tick = 1<<16 - 1
@@ -107,22 +108,22 @@ func spreadOrder(width uint8, spread int64) int {
 // does not depend on it.
 func missLimit(totalBend int64) int64 { return totalBend - totalBend>>2 }
 
-// Motion is the acknowledged states that a difference refers to.
-type Motion struct {
+// Baselines is the acknowledged states that a difference refers to.
+type Baselines struct {
 	A, B, C []uint32 // B is nil if absent; C is B if absent
 	Ages    *Ages
 }
 
-func (b *Motion) moving(n *schema.Lane, m codec.Mode) bool {
+func (b *Baselines) moving(n *schema.Lane, m codec.Mode) bool {
 	return n.Smooth && m.Predicted && (b.A[n.Word] != b.B[n.Word] || b.B[n.Word] != b.C[n.Word])
 }
 
-func (b *Motion) trend(n *schema.Lane) (line, bend int64) {
+func (b *Baselines) trend(n *schema.Lane) (line, bend int64) {
 	return b.Ages.trend(n, b.A[n.Word], b.B[n.Word], b.C[n.Word])
 }
 
 // totalBend adds up the bends of the lanes that may follow the parabola.
-func (b *Motion) totalBend(l *schema.Layout, sh schema.Shape, m codec.Mode) (total int64) {
+func (b *Baselines) totalBend(l *schema.Layout, sh schema.Shape, m codec.Mode) (total int64) {
 	for i := range l.Lanes {
 		if n := &l.Lanes[i]; sh.Has(n.Need) && b.moving(n, m) && !n.Angular {
 			_, bend := b.trend(n)
@@ -133,7 +134,7 @@ func (b *Motion) totalBend(l *schema.Layout, sh schema.Shape, m codec.Mode) (tot
 }
 
 // totalMiss adds up how far the moving lanes lie from their curved guesses.
-func (b *Motion) totalMiss(l *schema.Layout, state []uint32, sh schema.Shape, m codec.Mode) (total int64) {
+func (b *Baselines) totalMiss(l *schema.Layout, state []uint32, sh schema.Shape, m codec.Mode) (total int64) {
 	for i := range l.Lanes {
 		if n := &l.Lanes[i]; sh.Has(n.Need) && b.moving(n, m) {
 			line, bend := b.trend(n)
@@ -147,7 +148,7 @@ func (b *Motion) totalMiss(l *schema.Layout, state []uint32, sh schema.Shape, m 
 }
 
 // guess returns a moving lane's predicted code, and the order of its residual.
-func (b *Motion) guess(n *schema.Lane, totalBend int64, curved bool) (code uint32, order int) {
+func (b *Baselines) guess(n *schema.Lane, totalBend int64, curved bool) (code uint32, order int) {
 	line, bend := b.trend(n)
 	spread, curvedSpread := b.Ages.spreads(totalBend)
 	if n.Angular {
@@ -161,7 +162,7 @@ func (b *Motion) guess(n *schema.Lane, totalBend int64, curved bool) (code uint3
 }
 
 // startOrder is the order for a smooth lane that changed though it was not moving.
-func (b *Motion) startOrder(n *schema.Lane, m codec.Mode) int {
+func (b *Baselines) startOrder(n *schema.Lane, m codec.Mode) int {
 	ticks := uint64(b.Ages.age)
 	if m.Timing.Hold != 0 {
 		ticks = uint64(m.Timing.Hold)
@@ -176,8 +177,8 @@ func (b *Motion) startOrder(n *schema.Lane, m codec.Mode) int {
 	return max(min(order, int(n.Bits)-1), 0)
 }
 
-// MotionMode returns the shortest mode that can carry a state and its timing.
-func MotionMode(l *schema.Layout, state []uint32, sh schema.Shape, b *Motion, timing schema.Timing) codec.Mode {
+// ModeFor returns the shortest mode that can carry a state and its timing.
+func ModeFor(l *schema.Layout, state []uint32, sh schema.Shape, b *Baselines, timing schema.Timing) codec.Mode {
 	if b.B == nil || timing != (schema.Timing{}) {
 		return codec.Mode{Flagged: true, Timing: timing}
 	}
@@ -198,17 +199,17 @@ func motionID(gap uint32, flagged bool) uint64 {
 	return uint64(gap) << 1
 }
 
-// WriteMotionID writes a ranked id, with the first bit of its mode.
-func WriteMotionID(w *wire.Writer, gap uint32, flagged bool) { w.Golomb(motionID(gap, flagged), 0) }
+// WriteID writes a ranked id, with the first bit of its mode.
+func WriteID(w *wire.Writer, gap uint32, flagged bool) { w.Golomb(motionID(gap, flagged), 0) }
 
-// MotionIDBits returns the size of what [WriteMotionID] writes.
-func MotionIDBits(gap uint32, flagged bool) codec.Bits {
+// IDBits returns the size of what [WriteID] writes.
+func IDBits(gap uint32, flagged bool) codec.Bits {
 	return codec.GolombBits(motionID(gap, flagged), 0)
 }
 
-// ReadMotionID reads a ranked id, whose gap may not exceed left, and the whole
+// ReadID reads a ranked id, whose gap may not exceed left, and the whole
 // mode, which says whether B is needed.
-func ReadMotionID(r *codec.Reader, left int) (gap int, m codec.Mode) {
+func ReadID(r *codec.Reader, left int) (gap int, m codec.Mode) {
 	id := r.Count(0, uint64(left)<<1|1)
 	m.Flagged, m.Predicted = id&1 != 0, true
 	if m.Flagged {
@@ -220,9 +221,9 @@ func ReadMotionID(r *codec.Reader, left int) (gap int, m codec.Mode) {
 	return int(id >> 1), m
 }
 
-// WriteMotion writes what follows the id: the rest of the mode, which must be that
-// of [MotionMode], and the lanes that sh shows.
-func WriteMotion(w *wire.Writer, l *schema.Layout, state []uint32, sh schema.Shape, b *Motion, m codec.Mode) {
+// Write writes what follows the id: the rest of the mode, which must be that
+// of [ModeFor], and the lanes that sh shows.
+func Write(w *wire.Writer, l *schema.Layout, state []uint32, sh schema.Shape, b *Baselines, m codec.Mode) {
 	if m.Flagged {
 		w.Bool(!m.Predicted)
 	}
@@ -252,9 +253,9 @@ func WriteMotion(w *wire.Writer, l *schema.Layout, state []uint32, sh schema.Sha
 	}
 }
 
-// ReadMotion reads what follows the mode. If that is predicted, b must have B. The
+// Read reads what follows the mode. If that is predicted, b must have B. The
 // state may not share memory with a baseline.
-func ReadMotion(r *codec.Reader, l *schema.Layout, state []uint32, sh schema.Shape, b *Motion, m codec.Mode) {
+func Read(r *codec.Reader, l *schema.Layout, state []uint32, sh schema.Shape, b *Baselines, m codec.Mode) {
 	copy(state, b.A)
 	totalBend, curved := b.totalBend(l, sh, m), false
 	if totalBend > b.Ages.noise {

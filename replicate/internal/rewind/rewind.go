@@ -1,4 +1,6 @@
-package view
+// Package rewind works out on the server what a client drew, from the packets that
+// it is known to have applied.
+package rewind
 
 import (
 	"github.com/earshot-go/earshot/replicate/internal/codec"
@@ -7,24 +9,29 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
-// Rewind returns the point between two states at which the client drew a living
+// Told is what one client has been told of one entity.
+type Told struct {
+	Stream     *conn.Stream
+	Sent, Gone conn.PacketSet // the packets that mentioned it, and those that said it had left
+	Settled    schema.Tick    // of the state that the client held before all those, or 0
+	Since      schema.Tick    // from which the viewer has seen it as it does now
+	History    schema.Tick    // of the stream
+	FromBirth  bool           // the client draws nothing before an entity's first update
+}
+
+// Tween returns the point between two states at which the client drew a living
 // entity at an instant, or false if it did not draw it. The instant is a claim,
 // and is held within reach ticks of the last.
-func (v *View) Rewind(key schema.Key, at codec.Instant, reach float64) (schema.Tween, bool) {
-	w, st := v.shared.world, v.ledger.stream
-	_, r, known := v.ledger.lookUp(key)
-	if !known {
-		return schema.Tween{}, false
-	}
+func (t *Told) Tween(w *world.World, e *world.Entity, at codec.Instant, reach float64) (schema.Tween, bool) {
+	st := t.Stream
 	oldest := max(float64(w.Tick())-reach, 1)
 	tick := clampTick(at.Tick, oldest, float64(w.Tick()))
 	newest, trusted := claimedPacket(st, at.Packet, oldest)
-	updates := receivedBy(&r, st).around(newest, tick)
-	if updates.before == 0 && (updates.after == 0 || v.second != nil) {
+	updates := received{st, st.ByAge(t.Sent & st.Arrived()), st.ByAge(t.Gone), t.Settled}.around(newest, tick)
+	if updates.before == 0 && (updates.after == 0 || t.FromBirth) {
 		return schema.Tween{}, false
 	}
-	e := w.Entity(key.Index())
-	past := entityHistory{w.Table(e.Kind()), e, w.Tick(), v.history, r.since}
+	past := entityHistory{w.Table(e.Kind()), e, w.Tick(), t.History, t.Since}
 	if trusted {
 		if tween, ok := past.between(updates, tick); ok {
 			return tween, true
@@ -62,10 +69,6 @@ type received struct {
 	stream        *conn.Stream
 	all, departed conn.AgeSet
 	settled       schema.Tick
-}
-
-func receivedBy(r *record, st *conn.Stream) received {
-	return received{st, st.ByAge(r.sent & st.Arrived()), st.ByAge(r.gone), r.settled}
 }
 
 // newestFrom returns the newest update of at least an age: its own age, which is

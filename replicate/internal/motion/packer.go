@@ -1,4 +1,4 @@
-package format2
+package motion
 
 import (
 	"math/bits"
@@ -26,11 +26,11 @@ var shortPrefixes = func() (table [64]struct{ prefix, size uint16 }) {
 	return table
 }()
 
-// maxPackedLanes is the most smooth lanes that a [MotionPacker] takes.
+// maxPackedLanes is the most smooth lanes that a [Packer] takes.
 const maxPackedLanes = 10
 
-// MotionPacker packs the public lanes of one layout. It never changes once made.
-type MotionPacker struct {
+// Packer packs the public lanes of one layout. It never changes once made.
+type Packer struct {
 	smooth []packedLane
 	others []uint32 // every word of the other lanes
 }
@@ -46,9 +46,9 @@ func (n *packedLane) distance(difference uint32) int64 {
 	return int64(int32((difference+n.half)&(2*n.half-1) - n.half))
 }
 
-// NewMotionPacker prepares to pack states of a layout.
-func NewMotionPacker(l *schema.Layout) *MotionPacker {
-	p := new(MotionPacker)
+// NewPacker prepares to pack states of a layout.
+func NewPacker(l *schema.Layout) *Packer {
+	p := new(Packer)
 	for i := range l.Public {
 		n := &l.Public[i]
 		if n.Smooth {
@@ -69,13 +69,13 @@ type laneTrend struct {
 	moving     int64 // a mask
 }
 
-// Pack is [WriteMotion] for the public lanes, without a timing. It returns zero
+// Pack is [Write] for the public lanes, without a timing. It returns zero
 // unless the mode is 0, there are at most [maxPackedLanes] smooth lanes, and they
 // take from 1 to 56 bits. Without C, pass b for c. The id for no gap is the same bit
 // as in format 1, so [codec.WriteRun] and [codec.WriteAdjacent] serve.
 //
 // Whatever depends on the states is a mask, since a branch would often be mispredicted.
-func (p *MotionPacker) Pack(state, a, b, c []uint32, g *Ages) codec.Packed {
+func (p *Packer) Pack(state, a, b, c []uint32, g *Ages) codec.Packed {
 	smooth := p.smooth
 	if len(smooth) > maxPackedLanes {
 		return 0
