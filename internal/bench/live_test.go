@@ -120,8 +120,8 @@ func (s *liveServer) checksum() (sum uint32) {
 }
 
 // totals sums the viewers' statistics, and takes the longest wait of any.
-func totals(server *replicate.Server) (sum replicate.ViewerStats) {
-	for viewer := range server.Viewers() {
+func totals(viewers []*replicate.Viewer) (sum replicate.ViewerStats) {
+	for _, viewer := range viewers {
 		v := viewer.Stats()
 		sum.Bits += v.Bits
 		sum.Updates += v.Updates
@@ -151,7 +151,7 @@ func secondRun(w workload, first firstRun) (r liveResult, err error) {
 	var before, after runtime.MemStats
 	for i, recorded := range first {
 		if i == liveWarmTicks {
-			r.before = totals(s.server)
+			r.before = totals(s.viewers)
 			runtime.GC()
 			runtime.ReadMemStats(&before)
 		}
@@ -160,14 +160,14 @@ func secondRun(w workload, first firstRun) (r liveResult, err error) {
 			s.tick(recorded.Acks)
 		} else {
 			r.times = append(r.times, s.timedTick(recorded.Acks))
-			r.waiting += totals(s.server).Waiting
+			r.waiting += totals(s.viewers).Waiting
 		}
 		if s.checksum() != recorded.Checksum {
 			return r, fmt.Errorf("tick %d: %w", s.ticks, errDiverged)
 		}
 	}
 	runtime.ReadMemStats(&after)
-	r.allocs, r.bytes, r.after = after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc, totals(s.server)
+	r.allocs, r.bytes, r.after = after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc, totals(s.viewers)
 	return r, nil
 }
 

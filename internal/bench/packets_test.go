@@ -41,6 +41,7 @@ type packetServer struct {
 	server  *replicate.Server
 	keys    []replicate.Key
 	states  []body
+	viewers []*replicate.Viewer
 	clients []packetClient
 	ticks   int
 	send    func(*replicate.Viewer, []byte)
@@ -90,6 +91,7 @@ func newPacketServer(w *world, workers int) *packetServer {
 	for i := range w.viewers {
 		v := must(s.server.AddViewer(replicate.ViewerConfig{Tag: uint64(i)}))
 		check(v.Follow(s.keys[i]))
+		s.viewers = append(s.viewers, v)
 		s.clients = append(s.clients, packetClient{viewer: v})
 	}
 	s.send = func(v *replicate.Viewer, packet []byte) { s.clients[v.Tag()].packet = packet }
@@ -219,11 +221,11 @@ func BenchmarkPackets(b *testing.B) {
 			b.Run(size.name+"/"+variant.name, func(b *testing.B) {
 				r, s := startPackets(size, variant.workers, variant.still)
 				r.skip(replicate.MaxHistory + 2*ackDelay)
-				before := totals(s.server)
+				before := totals(s.viewers)
 				var serving, whole time.Duration
 				r.server = timedServer{s, &serving, &whole}
 				r.measure(b)
-				after := totals(s.server)
+				after := totals(s.viewers)
 				b.ReportMetric(float64(serving)/float64(b.N), "serve-ns/op")
 				b.ReportMetric(float64(whole)/float64(b.N)/float64(after.InView), "ns/visible")
 				b.ReportMetric(float64(after.Bits-before.Bits)/float64(after.Updates-before.Updates), "bits/update")
@@ -276,8 +278,8 @@ func TestTwoCoresSendTheSameBytes(t *testing.T) {
 func TestTheCrowdStarvesNobody(t *testing.T) {
 	r, s := startPackets(size{"crowd", size10k.entities, 20, sizeCrowd.crowded, size10k.side}, 1, 0)
 	r.skip(300)
-	require.Positive(t, totals(s.server).LongestWait)
-	require.Less(t, totals(s.server).LongestWait, uint64(tickRate))
+	require.Positive(t, totals(s.viewers).LongestWait)
+	require.Less(t, totals(s.viewers).LongestWait, uint64(tickRate))
 }
 
 func TestPacketsAt100kFit250Megabytes(t *testing.T) {

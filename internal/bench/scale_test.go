@@ -84,6 +84,7 @@ func (w *stillWorld) fill(entities int) {
 type eventWorld struct {
 	*stillWorld
 	keys     []replicate.Key
+	viewers  []*replicate.Viewer
 	replicas []*replicate.Replica
 	ack      []byte
 	heard    int
@@ -95,10 +96,11 @@ func newEventWorld(format int, s size) *eventWorld {
 		w.keys = append(w.keys, w.spawn())
 	}
 	for i := range s.viewers {
-		check(must(w.server.AddViewer(replicate.ViewerConfig{Tag: uint64(i)})).Follow(w.keys[i]))
+		v := must(w.server.AddViewer(replicate.ViewerConfig{Tag: uint64(i)}))
+		check(v.Follow(w.keys[i]))
 		replica := must(replicate.NewReplica(w.schema, replicate.ReplicaConfig{}))
 		check(w.blasts.On(replica, func(blast) { w.heard++ }))
-		w.replicas = append(w.replicas, replica)
+		w.viewers, w.replicas = append(w.viewers, v), append(w.replicas, replica)
 	}
 	for range 10 {
 		w.deliver()
@@ -127,7 +129,7 @@ func (w *eventWorld) send(keys []replicate.Key) time.Duration {
 
 // audience counts the observers of the keys by asking every viewer.
 func (w *eventWorld) audience(keys []replicate.Key) (n int) {
-	for v := range w.server.Viewers() {
+	for _, v := range w.viewers {
 		for _, key := range keys {
 			if v.Sees(key) {
 				n++
