@@ -7,7 +7,7 @@ type audit struct {
 	Held    int `json:"held"`
 	Ghosts  int `json:"ghosts"`  // held, but gone or out of sight
 	Missing int `json:"missing"` // in sight, but not held
-	Stale   int `json:"stale"`   // held, but somewhere else
+	Stale   int `json:"stale"`   // held, but somewhere else or facing another way
 }
 
 // check compares every replica with a scan of the whole world. It asks the
@@ -26,7 +26,7 @@ func (s *simulation) check() audit {
 			total.Held++
 			if state, ok := want[key]; !ok {
 				total.Ghosts++
-			} else if got != state {
+			} else if !s.world.same(got, state) {
 				total.Stale++
 			}
 			delete(want, key)

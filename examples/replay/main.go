@@ -3,10 +3,10 @@
 //
 //	go run ./examples/replay [flags] [file]
 //
-// The file has the columns time, id, x, y and optionally z, which is height.
-// Without one, a synthetic crowd is played. At the end every replica is checked
-// against brute force. The exit status is 1 if that fails, and 2 for a bad flag
-// or file. The manual is docs/replay.md.
+// The file has the columns time, id, x, y and optionally z, which is height, and
+// yaw and pitch for -angle-bits. Without one, a synthetic crowd is played. At the end
+// every replica is checked against brute force. The exit status is 1 if that fails,
+// and 2 for a bad flag or file. The manual is docs/replay.md.
 package main
 
 import (
@@ -78,11 +78,15 @@ func replay(opt options, stdin io.Reader, stdout, stderr io.Writer) error {
 }
 
 func load(opt options, stdin io.Reader, bar *progress) (*movement.Log, error) {
+	read := movement.Read
+	if opt.angleBits > 0 {
+		read = movement.ReadWithAngles
+	}
 	switch opt.file {
 	case "":
 		return movement.Crowd(opt.seed), nil
 	case "-":
-		return movement.Read(stdin)
+		return read(stdin)
 	}
 	f, err := os.Open(opt.file)
 	if err != nil {
@@ -98,5 +102,5 @@ func load(opt options, stdin io.Reader, bar *progress) (*movement.Log, error) {
 	case info.Size() > movement.MaxBytes:
 		return nil, movement.ErrTooLarge
 	}
-	return movement.Read(&watchedReader{Reader: f, bar: bar, size: info.Size()})
+	return read(&watchedReader{Reader: f, bar: bar, size: info.Size()})
 }

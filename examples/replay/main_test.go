@@ -124,6 +124,10 @@ func TestBadFlagsAndFilesExitWithTwo(t *testing.T) {
 	for want, args := range map[string][]string{
 		"-viewers is 0":           {"-viewers", "0"},
 		"-radius is NaN":          {"-radius", "NaN"},
+		"-format is 3":            {"-format", "3"},
+		"-angle-bits is 1":        {"-angle-bits", "1"},
+		"-angle-bits is 25":       {"-angle-bits", "25"},
+		"no yaw or pitch column":  {log, "-angle-bits", "8"},
 		"-rate is 0":              {"-rate", "0"},
 		"-loss is 101%":           {"-loss", "101"},
 		"want a percentage":       {"-dup", "some"},

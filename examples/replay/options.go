@@ -22,16 +22,21 @@ Streams a movement file to many clients over simulated links, reports bandwidth
 and CPU, and checks every client against brute force.
 
 The file is a table with the columns time (seconds or a timestamp), id, x, y and
-optionally z (height). Give - to read standard input, or nothing for a built-in crowd.
+optionally z (height), yaw and pitch. Give - to read standard input, or nothing for
+a built-in crowd.
 
 `
 
-const maxViewers = 16384
+const (
+	maxViewers                 = 16384
+	minAngleBits, maxAngleBits = 2, 24
+)
 
 type options struct {
 	file, svg               string
 	viewers, budget, mtu    int
 	overhead                int
+	format, angleBits       int
 	radius, rate, precision float64
 	settle                  time.Duration
 	network                 network
@@ -48,6 +53,8 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 	set.Float64Var(&o.radius, "radius", 20, "`distance` that a viewer sees, in the file's units")
 	set.Float64Var(&o.rate, "rate", 30, "`ticks` a second")
 	set.Float64Var(&o.precision, "precision", 0.01, "`step` to which positions are rounded, in the file's units")
+	set.IntVar(&o.angleBits, "angle-bits", 0, "also replicate the yaw and pitch columns, which hold degrees, in this many `bits` each")
+	set.IntVar(&o.format, "format", 1, "packet format `number`, 1 or 2")
 	set.IntVar(&o.budget, "budget", 256000, "`bits` a second for each viewer; 0 for no limit")
 	set.IntVar(&o.mtu, "mtu", 1200, "largest packet, in `bytes`")
 	set.IntVar(&o.overhead, "overhead", 0, "`bytes` that the transport adds to a packet, such as 28 for UDP over IPv4")
@@ -86,6 +93,8 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 		within("radius", o.radius, 0, math.Inf(1)),
 		within("rate", o.rate, 1, 1000),
 		within("precision", o.precision, 1e-9, 1e9),
+		within("angle-bits", cmp.Or(o.angleBits, minAngleBits), minAngleBits, maxAngleBits),
+		within("format", o.format, 1, 2),
 		within("budget", o.budget, 0, math.MaxInt32),
 		within("mtu", o.mtu, 1, replicate.MaxPacket),
 		within("overhead", o.overhead, 0, o.mtu),

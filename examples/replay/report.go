@@ -10,8 +10,9 @@ import (
 	"unicode"
 )
 
-// broadcastBits is what an entity costs when everything is sent to everyone.
-const broadcastBits = 16 * 8
+// When everything is sent to everyone, an entity costs entityBits, and each of its
+// angles floatBits more.
+const entityBits, floatBits = 16 * 8, 32
 
 // report is the result of a run. docs/replay.md defines each key.
 type report struct {
@@ -42,6 +43,7 @@ type report struct {
 
 func (s *simulation) report() report {
 	w, kbitRate := s.world, s.opt.rate/1000
+	broadcastBits := float64(entityBits + floatBits*len(w.angles(w.log)))
 	r := report{
 		Entities: len(w.actors), Seconds: w.log.Duration, Ticks: w.steps, SettleTicks: s.settleSteps(),
 		Viewers: len(s.clients), IdleViewers: len(s.clients) - s.joined,
@@ -107,11 +109,18 @@ func (r report) writeTable(w io.Writer, opt options) error {
 	if opt.budget > 0 {
 		budget = fmt.Sprintf("budget %g", float64(opt.budget)/1000)
 	}
+	coding := ""
+	if opt.angleBits > 0 {
+		coding += fmt.Sprintf(", %d-bit angles", opt.angleBits)
+	}
+	if opt.format > 1 {
+		coding += fmt.Sprintf(", format %d", opt.format)
+	}
 	if r.verdict(opt) != nil {
 		outcome = "FAILED"
 	}
 	fmt.Fprintf(&b, "Log      %s: %s, %s at once, %.6g s\n", printable(opt.source()), several(r.Entities, "entity", "entities"), figure(r.MeanLive), r.Seconds)
-	fmt.Fprintf(&b, "Server   %s at %g Hz, radius %g, precision %g\n", several(r.Ticks, "tick", "ticks"), opt.rate, opt.radius, opt.precision)
+	fmt.Fprintf(&b, "Server   %s at %g Hz, radius %g, precision %g%s\n", several(r.Ticks, "tick", "ticks"), opt.rate, opt.radius, opt.precision, coding)
 	fmt.Fprintf(&b, "Viewers  %s%s, each holding %s entities\n", count(r.Viewers), idle, figure(r.MeanHeld))
 	fmt.Fprintf(&b, "Link     %s\n\n", opt.network.describe())
 	row("To each viewer", figure(r.KbitPerViewer), "kbit/s", "acks take %s the other way", figure(r.UpstreamKbit))

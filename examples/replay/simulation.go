@@ -42,6 +42,7 @@ func newSimulation(log *movement.Log, opt options) (*simulation, error) {
 	s := &simulation{opt: opt, world: w, bodies: w.define(schema, log)}
 	s.radius = float32(min(opt.radius, 2*log.Min.Distance(log.Max)+4*opt.precision)) // no further than there is to see
 	s.server, err = replicate.NewServer(schema, replicate.Config{
+		Format:      opt.format,
 		TickRate:    opt.rate,
 		Radius:      max(s.radius, float32(opt.precision)),
 		PacketLimit: opt.mtu,

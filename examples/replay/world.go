@@ -48,7 +48,7 @@ func newWorld(log *movement.Log, opt options) (*world, error) {
 			"check those rows, name the column time_ms if it holds milliseconds, or replay a shorter stretch",
 			opt.source(), log.FirstLine, log.LastLine, log.Duration, opt.rate, count(maxTicks))
 	}
-	space, err := newSpace(log, opt.precision)
+	space, err := newSpace(log, opt.precision, opt.angleBits)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", opt.source(), err)
 	}
@@ -88,6 +88,10 @@ func (w *world) advance(step int) {
 	for _, a := range w.live {
 		at := a.At(now)
 		a.state, a.recent[step%len(a.recent)] = w.body(at), moment{step + 1, at}
+		if w.angleBits > 0 {
+			facing := a.FacingAt(now)
+			a.state.Yaw, a.state.Pitch = w.angle(facing.Yaw), w.angle(facing.Pitch)
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 )
 
 // Crowd returns half a minute of 1,000 people in a square. They walk or run
-// between stalls, stand about, arrive and leave.
+// between stalls, stand about, arrive and leave, and face the way that they go.
 func Crowd(seed uint64) *Log {
 	rng := rand.New(rand.NewPCG(seed, 1))
 	anywhere := func() Point { return Point{X: rng.Float64() * squareWidth, Y: rng.Float64() * squareDepth} }
@@ -23,7 +23,7 @@ func Crowd(seed uint64) *Log {
 	for i := range stalls {
 		stalls[i] = anywhere()
 	}
-	log := new(Log)
+	log := &Log{HasYaw: true}
 	for i := range crowdAtStart + crowdLater {
 		start, end := 0.0, float64(crowdSeconds)
 		if i >= crowdAtStart {
@@ -45,7 +45,7 @@ func wander(rng *rand.Rand, at Point, stalls []Point, start, end float64) (sampl
 		speed *= 3
 	}
 	for t := start; t <= end; t += stride {
-		samples = append(samples, Sample{Time: t, Point: at})
+		samples = append(samples, Sample{Time: t, Point: at, Facing: Facing{Yaw: heading * 180 / math.Pi}})
 		switch {
 		case t < resume:
 		case at.Distance(goal) < 4 || rng.IntN(100) == 0:

@@ -14,9 +14,12 @@ func (p *parser) finish() (*Log, error) {
 	if p.rows == 0 {
 		return nil, lineError(p.line, "the header has no rows under it")
 	}
-	if p.log.HasHeight && p.flatLine != 0 {
-		return nil, lineError(p.flatLine, "z is empty, though other rows have one")
+	for r := range roles {
+		if p.filled[r] && p.emptyLine[r] != 0 {
+			return nil, lineError(p.emptyLine[r], "%v is empty, though other rows have one", r)
+		}
 	}
+	p.log.HasHeight = p.filled[roleZ]
 	thousands, err := thousandsMarks(&p.notations, p.separator)
 	if err != nil {
 		return nil, err
@@ -40,6 +43,11 @@ func (p *parser) finish() (*Log, error) {
 			s.Time = swapDate(s.Time)
 		}
 		earliest, latest = min(earliest, s.Time), max(latest, s.Time)
+	}
+	if p.angles {
+		if err := p.finishAngles(); err != nil {
+			return nil, err
+		}
 	}
 	for _, t := range p.log.Tracks {
 		slices.SortFunc(t.Samples, func(a, b Sample) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.line, b.line)) })
@@ -132,10 +140,16 @@ func (p *parser) meanGap() float64 {
 // dropRepeats removes rows that say the same again, and refuses those that disagree.
 func (t *Track) dropRepeats() error {
 	for i := 1; i < len(t.Samples); i++ {
-		if a, b := &t.Samples[i-1], &t.Samples[i]; a.Time == b.Time && a.Point != b.Point {
-			return lineError(int(b.line), "id %s is somewhere else at the same time on line %d: remove one row, or give finer times",
-				quote([]byte(t.ID)), a.line)
+		a, b := &t.Samples[i-1], &t.Samples[i]
+		if a.Time != b.Time || a.Point == b.Point && a.Facing == b.Facing {
+			continue
 		}
+		conflict := "is somewhere else"
+		if a.Point == b.Point {
+			conflict = "faces another way"
+		}
+		return lineError(int(b.line), "id %s %s at the same time on line %d: remove one row, or give finer times",
+			quote([]byte(t.ID)), conflict, a.line)
 	}
 	t.Samples = slices.CompactFunc(t.Samples, func(a, b Sample) bool { return a.Time == b.Time })
 	return nil

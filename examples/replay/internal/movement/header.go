@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// role is what a column means. The first four hold numbers.
+// role is what a column means. Those before roleID hold numbers.
 type role int
 
 const (
@@ -22,20 +22,29 @@ const (
 	roleX
 	roleY
 	roleZ
+	roleYaw
+	rolePitch
 	roleID
 	roles
 )
 
-func (r role) String() string { return [...]string{"time", "x", "y", "z", "id"}[r] }
+func (r role) String() string { return [...]string{"time", "x", "y", "z", "yaw", "pitch", "id"}[r] }
+
+func (r role) optional() bool { return r == roleZ || r.isAngle() }
+
+// requiredRoles is how many roles are not optional.
+const requiredRoles = 4
 
 // synonyms are each role's names, best first, without case or punctuation.
 var synonyms = [roles][]string{
 	roleTime: strings.Fields(`time t timestamp ts datetime seconds second secs sec elapsed elapsedtime gametime
 		simtime servertime matchtime eventtime unixtime epoch epochtime utc clock loggedat recordedat createdat
 		ms millis milliseconds date`),
-	roleX: axisNames("x", "easting", "east"),
-	roleY: axisNames("y", "northing", "north"),
-	roleZ: axisNames("z", "height", "altitude", "alt", "elevation", "elev", "up"),
+	roleX:     axisNames("x", "easting", "east"),
+	roleY:     axisNames("y", "northing", "north"),
+	roleZ:     axisNames("z", "height", "altitude", "alt", "elevation", "elev", "up"),
+	roleYaw:   angleNames("yaw", "heading"),
+	rolePitch: angleNames("pitch"),
 	roleID: slices.Concat([]string{"id"}, owners("id"), strings.Fields("uid uuid guid eid pid netid networkid steamid identifier"),
 		owners(""), []string{"name"}, owners("name")),
 }
@@ -90,27 +99,37 @@ func (r role) match(name, bracket string) (rank int, unit string) {
 	}
 	for rank, synonym := range synonyms[r] {
 		unit, ok := strings.CutPrefix(name, synonym)
-		if ok && (r == roleTime && perSecond[unit] != 0 || slices.Contains(otherUnits, unit)) {
+		if ok && r.takes(unit) {
 			return rank, unit
 		}
 	}
 	return -1, ""
 }
 
-// header is a row read as column names.
-type header struct {
-	line      int
-	separator byte
-	names     []string
-	column    [roles]int // -1 if absent
-	perSecond float64    // 0 if the time column names no unit
-	missing   []string
-	clash     error
-	hint      string
+// takes reports whether a column's name may end in a unit.
+func (r role) takes(unit string) bool {
+	if r.isAngle() {
+		return degreesPer[unit] != 0
+	}
+	return r == roleTime && perSecond[unit] != 0 || slices.Contains(otherUnits, unit)
 }
 
-func readHeader(cells [][]byte, line int, separator byte) *header {
-	h := &header{line: line, separator: separator, column: [roles]int{-1, -1, -1, -1, -1}}
+// header is a row read as column names.
+type header struct {
+	line       int
+	separator  byte
+	names      []string
+	column     [roles]int     // -1 if absent
+	perSecond  float64        // 0 if the time column names no unit
+	angles     bool           // whether yaw and pitch are looked for
+	degreesPer [roles]float64 // 0 if an angle's column names no unit
+	missing    []string
+	clash      error
+	hint       string
+}
+
+func readHeader(cells [][]byte, line int, separator byte, angles bool) *header {
+	h := &header{line: line, separator: separator, angles: angles, column: [roles]int{-1, -1, -1, -1, -1, -1, -1}}
 	var best, twin [roles]int
 	for i, cell := range cells[:min(len(cells), maxColumns)] {
 		full := text(cell)
@@ -121,9 +140,10 @@ func readHeader(cells [][]byte, line int, separator byte) *header {
 		}
 		for r := range roles {
 			switch rank, unit := r.match(name, bracket); {
-			case rank < 0:
+			case rank < 0, r.isAngle() && !angles:
 			case h.column[r] < 0 || rank < best[r]:
 				h.column[r], best[r], twin[r] = i, rank, 0
+				h.degreesPer[r] = degreesPer[unit]
 				if r == roleTime {
 					h.perSecond = perSecond[unit]
 				}
@@ -133,7 +153,7 @@ func readHeader(cells [][]byte, line int, separator byte) *header {
 		}
 	}
 	for r := range roles {
-		if h.column[r] < 0 && r != roleZ {
+		if h.column[r] < 0 && !r.optional() {
 			h.missing = append(h.missing, r.String())
 		}
 		if twin[r] > 0 {
@@ -145,8 +165,9 @@ func readHeader(cells [][]byte, line int, separator byte) *header {
 
 // findHeader reads up to the first line that names every column, whichever
 // separator it uses.
-func findHeader(in *rows) (*header, error) {
+func findHeader(in *rows, angles bool) (*header, error) {
 	var nearest *header
+	var spaced spacedSearch
 	var format error // what the file seems to be instead of a table
 	for size := 0; in.line < maxTitleLines && size < MaxLine; {
 		line, err := in.nextLine()
@@ -165,7 +186,7 @@ func findHeader(in *rows) (*header, error) {
 			if in.split(line, separator) != nil || blank(in.cells) {
 				continue
 			}
-			h := readHeader(in.cells, in.line, separator)
+			h := readHeader(in.cells, in.line, separator, angles)
 			if len(h.missing) == 0 {
 				return h, h.clash
 			}
@@ -173,26 +194,38 @@ func findHeader(in *rows) (*header, error) {
 				nearest = h
 			}
 		}
+		spaced.consider(in, line, angles)
 	}
 	if format != nil {
 		return nil, format
 	}
+	if spaced.found() {
+		in.unread(spaced.below)
+		return spaced.best, spaced.best.clash
+	}
 	if nearest == nil {
 		return nil, errors.New("the file is empty: it needs a header such as time,id,x,y and a row for each position")
+	}
+	if spaced.best != nil && len(spaced.best.missing) < len(nearest.missing) {
+		nearest = spaced.best
 	}
 	return nil, nearest.complaint()
 }
 
-// complaint explains why the line that came nearest to a header is not one.
-func (h *header) complaint() error {
+func (h *header) shownNames() string {
 	var shown []string
 	for _, name := range h.names[:min(len(h.names), 12)] {
 		shown = append(shown, quote([]byte(name)))
 	}
-	found := strings.Join(shown, ", ")
-	if len(h.missing) == int(roles)-1 {
+	return strings.Join(shown, ", ")
+}
+
+// complaint explains why the line that came nearest to a header is not one.
+func (h *header) complaint() error {
+	found := h.shownNames()
+	if len(h.missing) == requiredRoles {
 		return fmt.Errorf("no header: one of the first %d lines must name the columns time, id, x and y, "+
-			"separated by commas, semicolons or tabs; line %d has %s", maxTitleLines, h.line, found)
+			"separated by commas, semicolons, tabs or spaces; line %d has %s", maxTitleLines, h.line, found)
 	}
 	if h.column[roleTime] >= 0 {
 		h.hint = ""

@@ -26,8 +26,14 @@ func (p Point) Distance(q Point) float64 {
 type Sample struct {
 	Time float64 // seconds since the log's earliest row, to the microsecond
 	Point
+	Facing
 	line   int32
 	doubts doubts
+}
+
+// number returns where the sample keeps a numeric role.
+func (s *Sample) number(r role) *float64 {
+	return [...]*float64{&s.Time, &s.X, &s.Y, &s.Z, &s.Yaw, &s.Pitch}[r]
 }
 
 // Track is one entity's samples: at least one, in order of time.
@@ -54,24 +60,30 @@ func (t *Track) Over(at float64) bool { return t.End()+slack < at }
 // At returns the position at a time: on the line between the samples on either
 // side, or at the nearest one outside the entity's life.
 func (t *Track) At(at float64) Point {
+	a, b, f := t.around(at)
+	// The conversions forbid a fused multiply-add, so that every processor agrees.
+	return Point{a.X + float64(f*(b.X-a.X)), a.Y + float64(f*(b.Y-a.Y)), a.Z + float64(f*(b.Z-a.Z))}
+}
+
+// around returns the samples on either side of a time, and how far it is from a to b.
+func (t *Track) around(at float64) (a, b *Sample, f float64) {
 	s := t.Samples
 	i := sort.Search(len(s), func(i int) bool { return s[i].Time > at })
 	if i == 0 || i == len(s) {
-		return s[max(i-1, 0)].Point
+		nearest := &s[max(i-1, 0)]
+		return nearest, nearest, 0
 	}
-	a, b := &s[i-1], &s[i]
-	f := (at - a.Time) / (b.Time - a.Time)
-	// The conversions forbid a fused multiply-add, so that every processor agrees.
-	return Point{a.X + float64(f*(b.X-a.X)), a.Y + float64(f*(b.Y-a.Y)), a.Z + float64(f*(b.Z-a.Z))}
+	a, b = &s[i-1], &s[i]
+	return a, b, (at - a.Time) / (b.Time - a.Time)
 }
 
 // Log is a whole recording.
 type Log struct {
 	// Tracks are in order of appearance, and then of id: numbers by value, then names.
-	Tracks    []Track
-	HasHeight bool
-	Duration  float64 // in seconds
-	Min, Max  Point   // the corners of the box round every sample
+	Tracks                      []Track
+	HasHeight, HasYaw, HasPitch bool
+	Duration                    float64 // in seconds
+	Min, Max                    Point   // the corners of the box round every sample
 	// FirstLine and LastLine are where the file has its earliest and latest times.
 	FirstLine, LastLine int
 	// Notes tell the user what the reader inferred.

@@ -21,7 +21,7 @@ const (
 
 // doubts holds, for each numeric role of a row, a mark that may be either
 // decimal or a thousands separator, as in 1,234. Only the whole file can tell.
-type doubts uint8
+type doubts uint16
 
 func (d doubts) of(r role) marks { return marks(d>>(2*r)) & (point | comma) }
 
@@ -128,9 +128,9 @@ func thousandsMarks(columns *[roleID]notation, separator byte) (thousands doubts
 
 // multiply corrects the numbers whose mark turned out to separate thousands.
 func (s *Sample) multiply(thousands doubts) {
-	for r, v := range [...]*float64{&s.Time, &s.X, &s.Y, &s.Z} {
-		if (s.doubts & thousands).of(role(r)) != 0 {
-			*v = math.Round(*v * 1000)
+	for r := range roleID {
+		if (s.doubts & thousands).of(r) != 0 {
+			*s.number(r) = math.Round(*s.number(r) * 1000)
 		}
 	}
 }

@@ -25,15 +25,18 @@ const (
 var ErrTooLarge = fmt.Errorf("over the limit of %d GiB or %d million rows: replay a shorter stretch", MaxBytes>>30, MaxRows/1_000_000)
 
 // Read parses a movement file. An error about a row gives its line and cause.
-func Read(r io.Reader) (*Log, error) { return read(r, MaxBytes, MaxRows) }
+func Read(r io.Reader) (*Log, error) { return read(r, false, MaxBytes, MaxRows) }
 
-func read(r io.Reader, maxBytes int64, maxRows int) (*Log, error) {
+// ReadWithAngles is [Read] for a file that also has a yaw column, a pitch column or both.
+func ReadWithAngles(r io.Reader) (*Log, error) { return read(r, true, MaxBytes, MaxRows) }
+
+func read(r io.Reader, angles bool, maxBytes int64, maxRows int) (*Log, error) {
 	decoded, err := decode(&capped{r, maxBytes})
 	if err != nil {
 		return nil, err
 	}
 	in := newRows(decoded)
-	h, err := findHeader(in)
+	h, err := findHeader(in, angles)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +48,7 @@ func read(r io.Reader, maxBytes int64, maxRows int) (*Log, error) {
 			return p.finish()
 		case err != nil:
 			return nil, err
-		case blank(in.cells):
+		case blank(in.cells), h.separator == spaces && commentMark(in.cells[0]):
 			continue
 		}
 		if err := p.add(in.cells, line); err != nil && !p.skip(in.cells) {
@@ -78,7 +81,8 @@ type parser struct {
 	rows         int
 	byCell, byID map[string]int // a track's index, by its id as written and as tidied
 	notations    [roleID]notation
-	flatLine     int // the first row without a height
+	filled       [roles]bool // whether any row has an optional role
+	emptyLine    [roles]int  // the first row without it
 
 	stamps   stamps
 	kind     timeKind
@@ -93,33 +97,41 @@ func (p *parser) cell(cells [][]byte, r role) []byte {
 }
 
 func (p *parser) add(cells [][]byte, line int) error {
+	if p.separator == spaces {
+		if err := p.checkSpaced(cells); err != nil {
+			return err
+		}
+	}
 	if n := len(p.names); len(cells) > n && n < maxColumns && !blank(cells[n:]) {
 		return fmt.Errorf("%d cells under a header of %d: a value that holds a %q needs quotation marks", len(cells), n, p.separator)
 	}
 	s := Sample{line: int32(line)}
-	values := [...]*float64{&s.Time, &s.X, &s.Y, &s.Z, nil}
 	for r := range roles {
 		cell := p.cell(cells, r)
 		var err error
 		switch {
-		case len(cell) == 0 && r == roleZ:
+		case len(cell) == 0 && r.optional():
 		case len(cell) == 0 && p.column[r] >= len(cells):
 			return fmt.Errorf("no %v: the row stops after %d of %d cells", r, len(cells), len(p.names))
 		case len(cell) == 0:
 			return fmt.Errorf("%v is empty", r)
 		case r == roleTime:
 			s.Time, err = p.parseTime(cell, &s)
+		case r.isAngle():
+			*s.number(r), err = p.notations[r].parse(trimDegreeSign(cell), r, &s)
 		case r != roleID:
-			*values[r], err = p.notations[r].parse(cell, r, &s)
+			*s.number(r), err = p.notations[r].parse(cell, r, &s)
 		}
 		if err != nil {
 			return fmt.Errorf("%v is %s, %w", r, quote(cell), err)
 		}
 	}
-	if len(p.cell(cells, roleZ)) > 0 {
-		p.log.HasHeight = true
-	} else if p.flatLine == 0 {
-		p.flatLine = line
+	for _, r := range [...]role{roleZ, roleYaw, rolePitch} {
+		if len(p.cell(cells, r)) > 0 {
+			p.filled[r] = true
+		} else if p.emptyLine[r] == 0 {
+			p.emptyLine[r] = line
+		}
 	}
 	t := p.track(p.cell(cells, roleID))
 	t.Samples = append(t.Samples, s)
@@ -166,20 +178,27 @@ func (p *parser) track(cell []byte) *Track {
 // skip reports whether a row that did not parse was never meant as data: a
 // comment, a code fence, an end-of-file mark, the header again, or its units.
 func (p *parser) skip(cells [][]byte) bool {
-	first := cells[0]
-	if bytes.HasPrefix(first, []byte("# ")) || len(cells) == 1 && bytes.ContainsAny(first[:1], "#`\x1a") ||
+	first, unlikeRow := cells[0], len(cells) == 1
+	if p.separator == spaces {
+		cells = spacedNames(cells)
+		unlikeRow = len(cells) != len(p.names)
+	}
+	if bytes.HasPrefix(first, []byte("# ")) || unlikeRow && bytes.IndexAny(first, "#`\x1a") == 0 ||
 		slices.EqualFunc(cells, p.names, func(cell []byte, name string) bool { return text(cell) == name }) {
 		return true
 	}
-	if p.rows > 0 {
+	if p.rows > 0 || p.separator == spaces && unlikeRow {
 		return false
 	}
 	unit := func(r role) string { return squash(text(p.cell(cells, r))) }
 	for r := range roles {
-		if u := unit(r); u != "" && perSecond[u] == 0 && !slices.Contains(otherUnits, u) {
+		if u := unit(r); u != "" && perSecond[u] == 0 && !slices.Contains(otherUnits, u) && !r.takes(u) {
 			return false
 		}
 	}
 	p.perSecond = cmp.Or(p.perSecond, perSecond[unit(roleTime)])
+	for _, r := range angleRoles {
+		p.degreesPer[r] = cmp.Or(p.degreesPer[r], degreesPer[unit(r)])
+	}
 	return true
 }

@@ -38,54 +38,65 @@ func encoded(e encoding.Encoding) string {
 }
 
 var sameAsClean = map[string]string{
-	"clean":             clean,
-	"CRLF":              swap("\n", "\r\n"),
-	"CR":                swap("\n", "\r"),
-	"no last line end":  strings.TrimSpace(clean),
-	"BOM":               "\ufeff" + swap("time", `"time"`),
-	"UTF-16LE":          encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
-	"UTF-16BE":          encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-	"bare UTF-16LE":     encoded(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-	"bare UTF-16BE":     encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
-	"UTF-32":            encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)),
-	"Windows-1252":      encoded(charmap.Windows1252),
-	"decomposed":        swap("ë", "e\u0308"),
-	"tabs":              swap(",", "\t"),
-	"bars":              swap(",", " | "),
-	"decimal commas":    swap(",", ";", ".", ","),
-	"quoted commas":     swap("1234.5", `"1234,5"`, "4.125", `"4,125"`, "1.5", `"1,5"`),
-	"thousands commas":  swap("1234.5", `"1,234.5"`, "1000", `"1,000"`),
-	"thousands points":  swap("1234.5", "1.234,5", "1000", "1.000", ",", ";", ".", ","),
-	"thousands spaces":  swap("1234.5", "1\u00a0234.5", "1000", "1 000"),
-	"exponent":          swap("1234.5", "1.2345E+03"),
-	"typeset":           swap("-2", "−２"),
-	"spaces and quotes": swap(",7,", ` , "7" , `),
-	"id with a point":   swap("1.5,7", "1.5,7.0"),
-	"title":             "sep=,\nMatch 3; \"final\n\"Exported\",today\n,,,\n" + clean,
-	"comments":          "```csv\n# " + clean + "# half time, more or less\n```\n\x1a",
-	"units":             swap("x,y\n", "x,y\nms,,m,m\n", "1.5", "1500"),
-	"blank rows":        swap("\n", "\n\n  \n,,,\n"),
-	"joined files":      clean + "\ufeff" + clean,
-	"empty z":           swap("y\n", "y,z\n", "\n", ",\n"),
-	"synonyms":          swap("time,id,x,y", "Time (s),PlayerID,Position.X,pos_y_m"),
-	"any order":         "Y,name,note,X,ID,T\n6,a,\"two\nlines, \"\"quoted\"\"\",1000,7,1.5\n4.125,b,5\" gun,3,Zoë,0\n-2,c,,1234.5,7,0\n",
-	"negative times":    timed("time", "-1", "0.5"),
-	"named unit":        timed("time_ms", "250", "1750"),
-	"Unix seconds":      timed("ts", "1772625600.1", "1772625601.6"),
-	"Unix milliseconds": timed("ts", "1772625600100", "1772625601600"),
-	"Unix nanoseconds":  timed("ts", "1772625600100000000", "1772625601600000000"),
-	"spreadsheet days":  timed("time", "46085.5", "46085.5000173611"),
-	"zones":             timed("time", "2026-03-04T23:59:59Z", "2026-03-05T01:00:00.5+01:00"),
-	"space for T":       timed("time", "2026-03-04 23:59:59.25", "2026-03-05 00:00:00.75"),
-	"month name":        timed("time", "4 Mar 2026 12:00:00", "4 Mar 2026 12:00:01.5"),
-	"dotted date":       timed("time", "04.03.2026 23:59:59", "05.03.2026 00:00:00.5"),
-	"Unreal":            timed("time", "2026.03.04-12.00.00", "2026.03.04-12.00.01.5"),
-	"one slashed date":  timed("time", "3/4/2026 1:00:00 pm", "3/4/2026 1:00:01.5 pm"),
-	"day first":         timed("time", "12/03/2026 23:59:59", "13/03/2026 00:00:00.5"),
-	"month first":       timed("time", "3/12/26 23:59:59", "3/13/26 00:00:00.5"),
-	"time of day":       timed("time", "12:59:59", "13:00:00.5"),
-	"twelve hours":      timed("time", "11:59:59 AM", "12:00:00.5 PM"),
-	"stopwatch":         timed("time", "00:59.0", "01:00.5"),
+	"clean":               clean,
+	"CRLF":                swap("\n", "\r\n"),
+	"CR":                  swap("\n", "\r"),
+	"no last line end":    strings.TrimSpace(clean),
+	"BOM":                 "\ufeff" + swap("time", `"time"`),
+	"UTF-16LE":            encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
+	"UTF-16BE":            encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
+	"bare UTF-16LE":       encoded(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
+	"bare UTF-16BE":       encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
+	"UTF-32":              encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)),
+	"Windows-1252":        encoded(charmap.Windows1252),
+	"decomposed":          swap("ë", "e\u0308"),
+	"tabs":                swap(",", "\t"),
+	"bars":                swap(",", " | "),
+	"spaces":              swap(",", " "),
+	"aligned columns":     swap(",", " \t  ", "\n", " \n  "),
+	"spaced commas":       swap(",", " ", ".", ","),
+	"spaced comments":     "Match 3\n# " + swap(",", " ", "-2\n", "-2\n# 1 2 3\n#half time\n% a 5 \" gun\n"),
+	"spaced units":        swap("time,id,x,y", "Time (ms) id X [m] Y [m]\n---- -- - -", ",", " ", "1.5", "1500"),
+	"spaced units row":    swap("x,y\n", "x y\nms - m m\n", ",", " ", "1.5", "1500"),
+	"spaced quotes":       strings.ReplaceAll(timed("time", `"2026-03-04 23:59:59"`, `"2026-03-05 00:00:00.5"`), ",", " "),
+	"spaced and joined":   swap(",", " ") + swap("time,id,x,y", "time id x y", "0,Zoë,3,4.125\n", "", ",", " "),
+	"spaced title":        "id time y x of match 3\n" + swap(",", " "),
+	"title like a header": "id time y x\n1 2 3 4\n" + clean,
+	"unread angles":       swap("y\n", "y,yaw,Yaw,pitch\n", "\n", ",north,,1\n"),
+	"decimal commas":      swap(",", ";", ".", ","),
+	"quoted commas":       swap("1234.5", `"1234,5"`, "4.125", `"4,125"`, "1.5", `"1,5"`),
+	"thousands commas":    swap("1234.5", `"1,234.5"`, "1000", `"1,000"`),
+	"thousands points":    swap("1234.5", "1.234,5", "1000", "1.000", ",", ";", ".", ","),
+	"thousands spaces":    swap("1234.5", "1\u00a0234.5", "1000", "1 000"),
+	"exponent":            swap("1234.5", "1.2345E+03"),
+	"typeset":             swap("-2", "−２"),
+	"spaces and quotes":   swap(",7,", ` , "7" , `),
+	"id with a point":     swap("1.5,7", "1.5,7.0"),
+	"title":               "sep=,\nMatch 3; \"final\n\"Exported\",today\n,,,\n" + clean,
+	"comments":            "```csv\n# " + clean + "# half time, more or less\n```\n\x1a",
+	"units":               swap("x,y\n", "x,y\nms,,m,m\n", "1.5", "1500"),
+	"blank rows":          swap("\n", "\n\n  \n,,,\n"),
+	"joined files":        clean + "\ufeff" + clean,
+	"empty z":             swap("y\n", "y,z\n", "\n", ",\n"),
+	"synonyms":            swap("time,id,x,y", "Time (s),PlayerID,Position.X,pos_y_m"),
+	"any order":           "Y,name,note,X,ID,T\n6,a,\"two\nlines, \"\"quoted\"\"\",1000,7,1.5\n4.125,b,5\" gun,3,Zoë,0\n-2,c,,1234.5,7,0\n",
+	"negative times":      timed("time", "-1", "0.5"),
+	"named unit":          timed("time_ms", "250", "1750"),
+	"Unix seconds":        timed("ts", "1772625600.1", "1772625601.6"),
+	"Unix milliseconds":   timed("ts", "1772625600100", "1772625601600"),
+	"Unix nanoseconds":    timed("ts", "1772625600100000000", "1772625601600000000"),
+	"spreadsheet days":    timed("time", "46085.5", "46085.5000173611"),
+	"zones":               timed("time", "2026-03-04T23:59:59Z", "2026-03-05T01:00:00.5+01:00"),
+	"space for T":         timed("time", "2026-03-04 23:59:59.25", "2026-03-05 00:00:00.75"),
+	"month name":          timed("time", "4 Mar 2026 12:00:00", "4 Mar 2026 12:00:01.5"),
+	"dotted date":         timed("time", "04.03.2026 23:59:59", "05.03.2026 00:00:00.5"),
+	"Unreal":              timed("time", "2026.03.04-12.00.00", "2026.03.04-12.00.01.5"),
+	"one slashed date":    timed("time", "3/4/2026 1:00:00 pm", "3/4/2026 1:00:01.5 pm"),
+	"day first":           timed("time", "12/03/2026 23:59:59", "13/03/2026 00:00:00.5"),
+	"month first":         timed("time", "3/12/26 23:59:59", "3/13/26 00:00:00.5"),
+	"time of day":         timed("time", "12:59:59", "13:00:00.5"),
+	"twelve hours":        timed("time", "11:59:59 AM", "12:00:00.5 PM"),
+	"stopwatch":           timed("time", "00:59.0", "01:00.5"),
 }
 
 func bare(tracks []Track) []Track {
@@ -140,11 +151,19 @@ var refused = map[string]string{
 	"t,id,x,y\n0,1,\"1,234\",2\n":     `line 2: x is "1,234", which could be a decimal or thousands`,
 	"t;id;x;y\n0;1;1,234;2.345\n":     "could be a decimal or thousands",
 
-	"t,id,x,y,note\r\n0,1,1,1,\"a\r\nb\"\r\n\r\n1,1,?,1\r\n":    "line 5: x is",
-	timed("time", "23:59:59", "00:00:01"):                       "cross midnight",
-	timed("time", "03/04/2026 23:59:59", "04/04/2026 00:00:01"): "could be day first or month first",
-	timed("time", "13/04/2026 23:59:59", "04/14/2026 00:00:01"): "the other way round",
-	timed("time", "31/02/2026 23:59:59", "01/03/2026 00:00:01"): "line 2: time is",
+	"t id x z\n":                                                  `line 1: no y column among "t", "id", "x", "z"`,
+	"t id x y z\n0 1 2 3 4\n1 1  3 4\n":                           "line 3: 4 cells under the 5 names of line 1",
+	"t id x y n\n0 Player 1 2 3 4\n":                              "line 2: 6 cells under the 5 names",
+	"t player id x y\n0 1 2 3\n":                                  "line 2: 4 cells under the 5 names",
+	"id t x y\nms m m\n1 0 2 3\n":                                 "line 2: 3 cells under the 4 names",
+	"t id x y\n0 1 2 3\n#REF! 1 2 3\n":                            `line 3: time is "#REF!"`,
+	"t id x y\n0 \"a\"b 2 3\n":                                    "line 2: text follows a closing quotation mark",
+	"t id x y\n" + strings.Repeat("0 1 2 3\n", 150) + "1 1 ? 3\n": "line 152: x is",
+	"t,id,x,y,note\r\n0,1,1,1,\"a\r\nb\"\r\n\r\n1,1,?,1\r\n":      "line 5: x is",
+	timed("time", "23:59:59", "00:00:01"):                         "cross midnight",
+	timed("time", "03/04/2026 23:59:59", "04/04/2026 00:00:01"):   "could be day first or month first",
+	timed("time", "13/04/2026 23:59:59", "04/14/2026 00:00:01"):   "the other way round",
+	timed("time", "31/02/2026 23:59:59", "01/03/2026 00:00:01"):   "line 2: time is",
 }
 
 func TestBadFilesGetTheirLineAndCause(t *testing.T) {
@@ -156,11 +175,11 @@ func TestBadFilesGetTheirLineAndCause(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	size := int64(len(clean))
-	_, err := read(strings.NewReader(clean), size, 3)
+	_, err := read(strings.NewReader(clean), false, size, 3)
 	require.NoError(t, err)
-	_, err = read(iotest.OneByteReader(strings.NewReader(clean)), size-1, 3)
+	_, err = read(iotest.OneByteReader(strings.NewReader(clean)), false, size-1, 3)
 	require.ErrorIs(t, err, ErrTooLarge)
-	_, err = read(strings.NewReader(clean), size, 2)
+	_, err = read(strings.NewReader(clean), false, size, 2)
 	require.ErrorIs(t, err, ErrTooLarge)
 	_, err = Read(strings.NewReader(clean + strings.Repeat("9", MaxLine+1)))
 	require.ErrorContains(t, err, "line 5: longer than the limit of 1 MiB")
@@ -199,8 +218,14 @@ func FuzzRead(f *testing.F) {
 	for file := range refused {
 		f.Add(file)
 	}
+	for file := range sameAngles {
+		f.Add(file)
+	}
 	f.Fuzz(func(t *testing.T, file string) {
-		log, err := Read(strings.NewReader(file))
+		log, err := ReadWithAngles(strings.NewReader(file))
+		if err != nil {
+			log, err = Read(strings.NewReader(file))
+		}
 		if err != nil {
 			return
 		}

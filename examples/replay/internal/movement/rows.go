@@ -7,7 +7,10 @@ import (
 	"io"
 )
 
-var errOpenQuote = errors.New("a quotation mark is never closed")
+var (
+	errOpenQuote  = errors.New("a quotation mark is never closed")
+	errAfterQuote = errors.New("text follows a closing quotation mark: is one missing?")
+)
 
 // rows splits text into lines and cells. Unlike encoding/csv it takes any line
 // end, allows spaces round quoted cells, and allocates nothing for a row.
@@ -16,6 +19,7 @@ type rows struct {
 	line    int // the number of the last line read
 	cells   [][]byte
 	joined  []byte
+	again   [][]byte // lines to return before the scanner's
 }
 
 func newRows(r io.Reader) *rows {
@@ -45,6 +49,12 @@ func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 
 // nextLine returns a line, valid until the next call, or io.EOF.
 func (r *rows) nextLine() ([]byte, error) {
+	if len(r.again) > 0 {
+		line := r.again[0]
+		r.again = r.again[1:]
+		r.line++
+		return line, nil
+	}
 	more := r.scanner.Scan()
 	switch err := r.scanner.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
@@ -57,6 +67,9 @@ func (r *rows) nextLine() ([]byte, error) {
 	r.line++
 	return bytes.TrimPrefix(r.scanner.Bytes(), []byte("\ufeff")), nil
 }
+
+// unread puts back the lines that were read last.
+func (r *rows) unread(lines [][]byte) { r.again, r.line = lines, r.line-len(lines) }
 
 // next reads a row into r.cells, and returns the number of its first line.
 func (r *rows) next(separator byte) (int, error) {
@@ -88,6 +101,9 @@ func (r *rows) next(separator byte) (int, error) {
 // split cuts a row into trimmed cells.
 func (r *rows) split(line []byte, separator byte) error {
 	r.cells = r.cells[:0]
+	if separator == spaces {
+		return r.splitSpaces(line)
+	}
 	for {
 		cell, rest, more := line, []byte(nil), false
 		if i := bytes.IndexByte(line, separator); i >= 0 {
@@ -100,7 +116,7 @@ func (r *rows) split(line []byte, separator byte) error {
 			}
 			var after []byte
 			if after, rest, more = bytes.Cut(rest, []byte{separator}); len(bytes.TrimSpace(after)) > 0 {
-				return errors.New("text follows a closing quotation mark: is one missing?")
+				return errAfterQuote
 			}
 		}
 		r.cells = append(r.cells, cell)
