@@ -20,10 +20,11 @@ const (
 // cut is a decrease of the rate. It is also a trial: delay or loss that does not
 // answer to it belongs to the path, and the cut is then undone.
 type cut struct {
-	cause  cause
-	at     time.Duration
-	before setting
-	loss   float64 // the share that was being lost
+	cause    cause
+	at       time.Duration
+	before   setting
+	loss     float64 // the share that was being lost
+	repeated bool    // it follows another in the same episode
 
 	// These describe the packets sent since.
 	from          time.Duration // when the first of the present trial went, or 0
@@ -40,17 +41,19 @@ func (k *cut) count(r *Report) {
 
 // begin cuts the rate.
 func (c *Controller) begin(why cause, now time.Duration) {
-	d := c.delivery
-	c.cut = cut{cause: why, at: now, before: c.setting, loss: d.lost / max(d.arrived+d.lost, 1)}
+	c.start(cut{cause: why, before: c.setting}, now)
+}
+
+func (c *Controller) start(k cut, now time.Duration) {
+	k.at, k.loss = now, c.delivery.lost/max(c.used(), 1)
+	c.cut = k
 	c.state, c.boost, c.pressed, c.brushed = decrease, 0, now, false
 	c.fit()
 }
 
 // again cuts it further, within the same episode.
 func (c *Controller) again(why cause, now time.Duration) {
-	before, moved := c.cut.before, c.cut.moved
-	c.begin(why, now)
-	c.cut.before, c.cut.moved = before, moved
+	c.start(cut{cause: why, before: c.cut.before, repeated: true, moved: c.cut.moved}, now)
 }
 
 // fit sets the rate by what the full path delivers. Packets lost by chance have
@@ -70,7 +73,7 @@ func (c *Controller) fit() {
 // leastLimit returns the lowest limit that the queue is long enough to show. Less is
 // also delivered when less is sent, as around a stall.
 func (c *Controller) leastLimit() float64 {
-	if c.cut.cause != byDelay || c.cut.moved {
+	if c.cut.cause != byDelay || c.cut.repeated {
 		return 0
 	}
 	queue := c.history.at(0).trip - c.delay.base()
@@ -110,6 +113,8 @@ func (c *Controller) reviewDelay(s *sample, now time.Duration) {
 		c.again(byDelay, now)
 	case k.lost > k.arrived/8: // perhaps the queue is full, and its losses were taken for chance
 		c.again(byLoss, now)
+	case !k.repeated && !c.inUse(): // perhaps the window is what keeps it level
+		c.again(byDelay, now)
 	default:
 		c.undo()
 	}

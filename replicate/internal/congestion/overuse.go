@@ -12,6 +12,9 @@ const (
 	longQueue = 250 * time.Millisecond
 	// steep is a rise from one sample to the next that counts when it comes twice running.
 	steep = 200 * time.Millisecond
+	// leastReaction is the soonest that a queue is acted on after it forms. One that
+	// went sooner would be missed by other senders, which would keep their shares.
+	leastReaction = 200 * time.Millisecond
 	// patience is how long such a queue must stand.
 	patience = time.Second
 )
@@ -43,10 +46,11 @@ func (c *Controller) allowed() time.Duration {
 // threshold returns the delay above the base that means a queue. A packet's own
 // time on a slow link is not one.
 func (c *Controller) threshold() time.Duration {
-	if c.state == open {
+	own := c.packetTime()
+	if c.state == open || own < c.cfg.Interval*6/5 {
 		return c.allowed()
 	}
-	return max(c.allowed(), c.packetTime()*5/4)
+	return max(c.allowed(), own+max(own/4, c.cfg.Interval))
 }
 
 // queueing reports whether delay shows that the path is being overused. A queue that
@@ -58,6 +62,9 @@ func (c *Controller) queueing() bool {
 		return false
 	}
 	if c.state != open {
+		if h.at(0).acked-d.since+c.delay.base() < leastReaction {
+			return false
+		}
 		return !d.sudden || h.at(0).trip-d.least > c.allowed() || h.at(0).acked-d.since >= patience
 	}
 	threshold, queue := c.threshold(), c.delay.queue()
