@@ -16,6 +16,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/earshot-go/earshot/replicate/transport"
+	"github.com/earshot-go/earshot/replicate/transport/internal/listen"
 )
 
 // closeTimeout bounds the closing handshake, for which the library would wait ten seconds.
@@ -71,11 +72,6 @@ func tcpUnder(c net.Conn) net.Conn {
 	return c
 }
 
-func addrPort(address string) netip.AddrPort {
-	parsed, _ := netip.ParseAddrPort(address) // zero for what is no IP address, such as a Unix socket's
-	return netip.AddrPortFrom(parsed.Addr().Unmap(), parsed.Port())
-}
-
 func dial(ctx context.Context, u *url.URL, trust transport.Trust) (transport.Conn, error) {
 	c := new(conn)
 	dialled := &http.Transport{TLSClientConfig: trust.TLS(u.Hostname()), Proxy: http.ProxyFromEnvironment}
@@ -91,5 +87,5 @@ func dial(ctx context.Context, u *url.URL, trust transport.Trust) (transport.Con
 	if err != nil {
 		return transport.Conn{}, err
 	}
-	return c.carrier(addrPort(c.raw.RemoteAddr().String())), nil
+	return c.carrier(listen.AddrPort(c.raw.RemoteAddr().String())), nil
 }

@@ -10,6 +10,7 @@ import (
 	"syscall/js"
 
 	"github.com/earshot-go/earshot/replicate/transport"
+	"github.com/earshot-go/earshot/replicate/transport/internal/browser"
 )
 
 const (
@@ -33,7 +34,7 @@ type browserConn struct {
 
 func dial(ctx context.Context, u *url.URL, _ transport.Trust) (transport.Conn, error) {
 	c := &browserConn{opened: make(chan struct{}), messages: make(chan []byte, maxUnread), failed: make(chan struct{})}
-	if err := catch(func() { c.socket = js.Global().Get("WebSocket").New(u.String()) }); err != nil {
+	if err := browser.Catch(func() { c.socket = js.Global().Get("WebSocket").New(u.String()) }); err != nil {
 		return transport.Conn{}, err
 	}
 	c.socket.Set("binaryType", "arraybuffer")
@@ -68,9 +69,7 @@ func (c *browserConn) receive(event js.Value) {
 		c.fail(errors.New("websocket: a message that is no frame"))
 		return
 	}
-	array := js.Global().Get("Uint8Array").New(data)
-	frame := make([]byte, array.Length())
-	js.CopyBytesToGo(frame, array)
+	frame := browser.Bytes(js.Global().Get("Uint8Array").New(data))
 	select {
 	case c.messages <- frame:
 	default:
@@ -99,9 +98,7 @@ func (c *browserConn) write(frame []byte) error {
 	if c.err != nil {
 		return c.err
 	}
-	array := js.Global().Get("Uint8Array").New(len(frame))
-	js.CopyBytesToJS(array, frame)
-	return catch(func() { c.socket.Call("send", array) })
+	return browser.Catch(func() { c.socket.Call("send", browser.Array(frame)) })
 }
 
 // fail closes the socket, which still sends what it has been given.
@@ -115,15 +112,4 @@ func (c *browserConn) fail(err error) {
 		c.socket.Call("close", 1000)
 		close(c.failed)
 	})
-}
-
-// catch returns what JavaScript throws during a call, or that it lacks what is called.
-func catch(call func()) (err error) {
-	defer func() {
-		if thrown := recover(); thrown != nil {
-			err = fmt.Errorf("websocket: %v", thrown)
-		}
-	}()
-	call()
-	return nil
 }

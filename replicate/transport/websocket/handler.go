@@ -17,6 +17,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/earshot-go/earshot/replicate/transport"
+	"github.com/earshot-go/earshot/replicate/transport/internal/listen"
 	"github.com/earshot-go/earshot/replicate/transport/internal/origin"
 )
 
@@ -73,7 +74,7 @@ func (h *handler) remote(r *http.Request) (netip.AddrPort, error) {
 	if h.cfg.Forwarded != nil {
 		return h.cfg.Forwarded(r)
 	}
-	remote := addrPort(r.RemoteAddr)
+	remote := listen.AddrPort(r.RemoteAddr)
 	if r.TLS == nil && !remote.Addr().IsLoopback() {
 		return remote, errors.New("the connection is not encrypted")
 	}

@@ -13,13 +13,14 @@ import (
 	"sync"
 
 	"github.com/earshot-go/earshot/replicate/transport"
+	"github.com/earshot-go/earshot/replicate/transport/internal/listen"
 )
 
 // Listen serves wss:// on a TCP address, at every path, until the server is closed. It
 // returns the address that it got.
 func Listen(server *transport.Server, address string, cfg Config) (net.Addr, error) {
-	if cfg.TLS == nil || len(cfg.TLS.Certificates) == 0 && cfg.TLS.GetCertificate == nil && cfg.TLS.GetConfigForClient == nil {
-		return nil, fmt.Errorf("%w: websocket.Listen needs a certificate; transport.SelfSigned makes one for development", transport.ErrConfig)
+	if err := listen.CheckTLS(cfg.TLS); err != nil {
+		return nil, err
 	}
 	if cfg.Forwarded != nil {
 		return nil, fmt.Errorf("%w: behind a proxy, use websocket.Handler", transport.ErrConfig)
@@ -88,7 +89,7 @@ func (l *listener) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		ticket, err := l.gate.Admit(addrPort(c.RemoteAddr().String()))
+		ticket, err := l.gate.Admit(listen.AddrPort(c.RemoteAddr().String()))
 		if err == nil {
 			l.running.Add(1)
 			return &admitted{c, ticket}, nil

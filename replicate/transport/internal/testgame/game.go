@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// TickRate is the game's ticks a second.
+	// TickRate is the game's ticks a second, by default.
 	TickRate = 30
 	// Patience is how long a test waits for what must happen. It is far more than needed.
 	Patience = 60 * time.Second
@@ -66,10 +66,11 @@ type Game struct {
 	Seats   map[string]*Seat // the latest for each subject
 	Players []*Player
 
-	t     testing.TB
-	began time.Time
-	next  time.Time // of the next tick
-	due   []replicate.Command[Number]
+	t        testing.TB
+	began    time.Time
+	interval time.Duration
+	next     time.Time // of the next tick
+	due      []replicate.Command[Number]
 }
 
 // New starts a game. By default any token is accepted as the subject, and the limits and
@@ -88,9 +89,9 @@ func NewWith(t testing.TB, world replicate.Config, cfg transport.Config) *Game {
 	cfg.Logger, cfg.MaxPerAddress = cmp.Or(cfg.Logger, Quiet), cmp.Or(cfg.MaxPerAddress, 4096)
 	cfg.Timeout, cfg.Grace = cmp.Or(cfg.Timeout, Patience), cmp.Or(cfg.Grace, 2*Patience)
 	cfg.HandshakeTimeout = cmp.Or(cfg.HandshakeTimeout, Patience)
-	world.TickRate, world.Radius = TickRate, 40
+	world.TickRate, world.Radius = cmp.Or(world.TickRate, TickRate), 40
 
-	g := &Game{t: t, Seats: map[string]*Seat{}, began: time.Now()}
+	g := &Game{t: t, Seats: map[string]*Seat{}, began: time.Now(), interval: time.Duration(float64(time.Second) / world.TickRate)}
 	var err error
 	g.World, err = replicate.NewServer(Schema, world)
 	require.NoError(t, err)
@@ -161,7 +162,7 @@ func (g *Game) walk(seat *Seat) {
 // Step waits for the next tick, and runs it on the server and on each player.
 func (g *Game) Step() {
 	time.Sleep(time.Until(g.next))
-	g.next = time.Now().Add(time.Second / TickRate)
+	g.next = time.Now().Add(g.interval)
 	g.Tick()
 	for _, p := range g.Players {
 		p.Frame()
