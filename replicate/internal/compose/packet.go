@@ -132,6 +132,10 @@ func (c *composer) compose() Outcome {
 
 	frame, hadRuns := codec.Written(&c.out)+c.tailBits(), !s.overBudget
 	s.overBudget = frame+updates.Bits()+messages.Total > c.room
+	if size := c.unhurried(frame, &messages); size > c.room {
+		s.View.Postpone(c.scratch)
+		return c.saveFor(size)
+	}
 	if s.overBudget {
 		if hadRuns {
 			s.View.Collect(c.scratch, s.Path.Loss(), false)
@@ -179,6 +183,24 @@ func (c *composer) worthwhileWithBulk(size, bulk codec.Bits) codec.Bits {
 		least = max(least, size+reliable.MinRoom)
 	}
 	return min(least, size+bulk, c.sender.Pacer.MaxRoom())
+}
+
+// The longest that a packet is saved for, if it has only bulk, or only the schema.
+const bulkDelay, schemaDelay = time.Second / 8, time.Second / 3
+
+// unhurried returns the least room for which a packet should go if it has nothing but
+// those, or else 0. Their fragments' headers would otherwise eat a small budget.
+func (c *composer) unhurried(frame codec.Bits, d *demand) codec.Bits {
+	s, delay := c.sender, bulkDelay
+	switch {
+	case s.Session == nil || !c.scratch.Batch.Empty():
+		return 0
+	case !s.Session.Ready():
+		delay = schemaDelay
+	case d.bulk == 0 || d.Total > d.overhead+d.bulkRoom:
+		return 0
+	}
+	return min(s.Pacer.Ample(frame+d.overhead+format2.MaxFragmentOverhead, delay), frame+d.Total-d.bulkRoom+d.bulk)
 }
 
 func (c *composer) rank() (top candidates) {

@@ -21,7 +21,9 @@ type demand struct {
 	bulk        codec.Bits // and what else would like to go
 	bulkRoom    codec.Bits // the part of Total that is kept for that
 
-	bySource [sourceCount]codec.Bits // in format 2
+	// In format 2:
+	bySource [sourceCount]codec.Bits
+	overhead codec.Bits // of the channel's part
 }
 
 // measure returns what is ready, up to a packetful.
@@ -43,7 +45,7 @@ func (c *composer) measure() (d demand) {
 func (c *composer) measureSession() (d demand) {
 	s := c.sender
 	ready := s.Session.Measure(c.room)
-	d.bulk = ready.Bulk
+	d.bulk, d.overhead = ready.Bulk, ready.Overhead
 	if ready.Bulk == 0 {
 		s.bulkCredit = 0
 	} else if s.bulkCredit >= minBulk {

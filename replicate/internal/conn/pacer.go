@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -21,6 +22,7 @@ type PacerConfig struct {
 	TickRate    float64
 	PacketLimit int // in bytes, with the overhead
 	Overhead    int
+	Window      int // the most packets that should be unacknowledged; 0 for all that can be
 }
 
 // Pacer says when a viewer sends and how much, within its budget, its send rate and
@@ -38,7 +40,7 @@ type Pacer struct {
 	credit codec.Bits // never negative
 	saving codec.Bits // the cost of a packet that is waiting for credit
 	least  codec.Bits // the cost of a packet worth its headers, if that takes saving for; or 0
-	spare  codec.Bits // what the path's rate leaves of this tick
+	spare  codec.Bits // what the path's rate leaves of this tick, with up to a packet from earlier ones
 	last   time.Duration
 	begun  bool
 	log    ring.Ring[spending] // oldest first
@@ -53,7 +55,7 @@ type spending struct {
 // NewPacer returns a pacer with no budget, which sends on every tick.
 func NewPacer(cfg PacerConfig) Pacer {
 	return Pacer{
-		Cadence:  congestion.NewCadence(cfg.TickRate, codec.Window-2),
+		Cadence:  congestion.NewCadence(cfg.TickRate, cmp.Or(cfg.Window, codec.Window-2)),
 		overhead: codec.BitsIn(cfg.Overhead), largest: codec.BitsIn(cfg.PacketLimit),
 	}
 }
@@ -125,7 +127,7 @@ func (p *Pacer) Accrue(path congestion.Allowance, now time.Duration) codec.Bits 
 		elapsed = min(now-p.last, time.Second)
 	}
 	p.last, p.begun, p.path, p.least = now, true, path, 0
-	p.spare = shareOf(codec.Bits(path.Rate), elapsed, time.Second)
+	p.spare = min(max(p.spare, 0), p.largest) + shareOf(codec.Bits(path.Rate), elapsed, time.Second)
 	if p.rate() != 0 {
 		p.earn(elapsed, period)
 	}
@@ -179,6 +181,12 @@ func (p *Pacer) available() codec.Bits {
 // Worthwhile returns the least room for which a packet that cannot hold all the
 // news should go. Fewer, fuller packets spend less on headers.
 func (p *Pacer) Worthwhile() codec.Bits { return max(p.least-p.overhead, 0) }
+
+// Ample returns the size to save for when nothing in a packet is in a hurry: one whose
+// headers take a tenth of it, unless that would take longer than given to afford.
+func (p *Pacer) Ample(headers codec.Bits, longest time.Duration) codec.Bits {
+	return p.sizeWithin(min(10*p.Cost(headers), shareOf(p.rate(), longest, time.Second)))
+}
 
 // SaveFor lets credit build up until it covers a packet of the given size.
 func (p *Pacer) SaveFor(size codec.Bits) { p.saving = p.Cost(size) }

@@ -87,7 +87,7 @@ func (p *Path) observeRoundTrip(a *Ack, sentAt time.Duration) {
 	p.report.Timed, p.report.SentAt, p.report.RoundTrip = true, sentAt, trip
 	p.untimed = !a.Timed && !a.Arrival.Known
 	if a.Arrival.Known {
-		p.report.RoundTrip = max(trip-p.uplink.excess(a.Arrival, a.Arrived), 0)
+		p.report.RoundTrip = max(trip-p.uplink.excess(a.Arrival, a.Arrived, trip), 0)
 	}
 	if p.RoundTrip() == 0 {
 		p.trips.Reset() // an answer within the tick measured nothing
