@@ -236,10 +236,13 @@ func (f Field[T]) Clamp() Field[T] {
 
 // Default gives a plain field the value that it has in from, for when the other
 // side's schema lacks it: on a client whose server has dropped it, and on a server
-// whose older client does not send it. Otherwise that is the value nearest zero.
+// whose older client does not send it. Otherwise that is the value nearest zero. On a
+// [Struct] it marks the plain fields. A [String] of over 32 bytes in an element has none.
 func (f Field[T]) Default(from T) Field[T] {
 	return f.with(func(s *binding.Spec) (err error) {
-		s.Default, err = binding.DefaultFrom(*s, &from)
+		if f.parts == nil || !s.Type.IsCollection() && s.Type != schema.Ref {
+			s.Default, err = binding.DefaultFrom(*s, &from)
+		}
 		return err
 	})
 }

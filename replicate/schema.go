@@ -23,9 +23,12 @@ type Key = delta.SlotKey
 // name: what the client lacks is skipped, what the server lacks keeps its
 // [Field.Default], and the server's ranges and steps hold. A field that has changed
 // its type, or outgrown the client's Go type, is an [ErrSchema] from [Replica.Apply].
+// Where the server's range is the narrower, an input is clamped to it, and a message
+// outside it is an [ErrRange].
 type Schema struct {
 	definitions binding.Definitions
 	errs        []error
+	saved       bool // it has no Go types
 }
 
 // NewSchema returns an empty schema.
@@ -89,33 +92,43 @@ func (s *Schema) String() string { return s.definitions.Catalog.String() }
 
 // MarshalBinary saves the schema, in the form in which it travels.
 func (s *Schema) MarshalBinary() ([]byte, error) {
-	d, err := s.compile()
-	if err != nil {
+	if err := s.check(); err != nil {
 		return nil, err
 	}
-	return format2.Describe(&d.Catalog)
+	return format2.Describe(&s.definitions.Catalog)
 }
 
 // UnmarshalBinary replaces the schema with a saved one, to be listed. That has no Go types.
 func (s *Schema) UnmarshalBinary(data []byte) error {
 	c, err := format2.ReadDescription(data)
 	if err == nil {
-		*s = Schema{definitions: binding.Definitions{Catalog: *c}, errs: []error{fmt.Errorf("%w: a saved schema has no Go types", ErrSchema)}}
+		*s = Schema{definitions: binding.Definitions{Catalog: *c}, saved: true}
 	}
 	return err
 }
 
-// compile returns the schema as it stands, for one server or replica.
-func (s *Schema) compile() (*binding.Definitions, error) {
+// check reports every mistake.
+func (s *Schema) check() error {
 	if s == nil {
-		return nil, fmt.Errorf("%w: it is nil", ErrSchema)
+		return fmt.Errorf("%w: it is nil", ErrSchema)
 	}
 	faults := slices.Clone(s.errs)
 	if err := s.definitions.Catalog.Check(); err != nil {
 		faults = append(faults, fmt.Errorf("%w: %w", ErrSchema, err))
 	}
+	return errors.Join(faults...)
+}
+
+// compile returns the schema as it stands, for one server or replica.
+func (s *Schema) compile() (*binding.Definitions, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	if s.saved {
+		return nil, fmt.Errorf("%w: a saved schema has no Go types", ErrSchema)
+	}
 	d := s.definitions
-	return &d, errors.Join(faults...)
+	return &d, nil
 }
 
 // checkDefined refuses a handle that is not among a server's or a replica's definitions.

@@ -85,8 +85,7 @@ func (b *Binding) add(f boundField) {
 func (b *Binding) HasCollections() bool { return b.hasCollections }
 
 // Rebind ties the struct of a binding that Bind made to another layout, matching
-// fields by name. What the struct sends is clamped where that layout's range is
-// narrower than its own.
+// fields by name.
 func (b *Binding) Rebind(l *schema.Layout) (*Binding, error) {
 	to := &Binding{Layout: l, absentState: b.Defaults}
 	for _, own := range slices.Concat(b.fields, b.collections) {
@@ -122,9 +121,18 @@ func (f boundField) rebind(theirs *schema.Field) (boundField, error) {
 		rebound := *f.container
 		rebound.elem, f.container = elem, &rebound
 	}
-	f.clamp = f.clamp || narrower(theirs, &f.Field)
 	f.Field = *theirs
 	return f, nil
+}
+
+// clampNarrowed makes the plain fields clamp whose range is narrower than in the
+// layout that the struct was first bound to.
+func (b *Binding) clampNarrowed(own *schema.Layout) {
+	for i := range b.fields {
+		f := &b.fields[i]
+		was := slices.IndexFunc(own.Fields, func(o schema.Field) bool { return o.Name == f.Name })
+		f.clamp = f.clamp || narrower(&f.Field, &own.Fields[was])
+	}
 }
 
 // family returns one type for all those that can stand for each other.

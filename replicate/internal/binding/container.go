@@ -3,6 +3,7 @@ package binding
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"unsafe"
 
@@ -29,6 +30,7 @@ type container struct {
 	// For maps only: flatten sorts the entries into the memory of buf.
 	flatten func(m unsafe.Pointer, buf slice) slice
 	build   func(entries slice) unsafe.Pointer
+	wipe    func(entries slice)
 }
 
 func newContainer[E any](elem *Binding) *container {
@@ -98,6 +100,7 @@ func MapSpec[K cmp.Ordered, V any](name string, most int, key Spec, fields []Spe
 		slices.SortFunc(entries, func(a, b entry[K, V]) int { return cmp.Compare(a.key, b.key) })
 		return sliceOf(entries)
 	}
+	s.container.wipe = func(entries slice) { clear(typed[entry[K, V]](entries)) }
 	s.container.build = func(entries slice) unsafe.Pointer {
 		m := make(map[K]V, entries.len)
 		for _, e := range typed[entry[K, V]](entries) {
@@ -112,6 +115,11 @@ func collectionSpec[E any](name string, typ schema.Type, most int, fields []Spec
 	elem, err := Bind(name, fields)
 	if err == nil {
 		elem, err = elem.Rebind(elem.Spilled())
+	}
+	for i := 0; err == nil && i < len(fields); i++ {
+		if fields[i].Default != nil && elem.Fields[i].Default == nil {
+			err = fmt.Errorf("field %q: a long string in an element cannot have a default", fields[i].Name)
+		}
 	}
 	f, invalid := schema.NewCollection(name, typ, most, elem.Layout)
 	return Spec{Field: f, Err: cmp.Or(err, invalid), container: newContainer[E](elem)}

@@ -39,6 +39,17 @@ func (w *Workspace) elements(c *container, p unsafe.Pointer, buffer int) slice {
 	return *buf
 }
 
+// release must follow elements, so that its buffers keep nothing of the game's alive.
+func (w *Workspace) release(c *container) {
+	if c.flatten == nil {
+		return
+	}
+	for i, buf := range w.entries[c] {
+		c.wipe(buf)
+		w.entries[c][i].len = 0
+	}
+}
+
 // Gather returns the collections of *value. Whatever is as it was in before stays
 // the same pointer, and if all is, it returns before and allocates nothing.
 func Gather[T any](b *Binding, w *Workspace, value *T, before schema.Collections) (schema.Collections, error) {
@@ -63,6 +74,7 @@ func (b *Binding) gather(w *Workspace, depth int, into schema.Collections, value
 			into[f.Word], err = f.gatherText(b.Name, p, before.At(f.Word))
 		} else {
 			into[f.Word], err = f.gatherElements(b.Name, w, depth, w.elements(f.container, p, 0), before.At(f.Word))
+			w.release(f.container)
 		}
 	}
 	return err
@@ -176,6 +188,7 @@ func (c *container) detach(p unsafe.Pointer) {
 // same reports whether the slices or maps at p and q hold the same bytes.
 func (c *container) same(w *Workspace, p, q unsafe.Pointer) bool {
 	a, b := w.elements(c, p, 0), w.elements(c, q, 1)
+	defer w.release(c)
 	switch {
 	case a.len != b.len || (c.load(p).data == nil) != (c.load(q).data == nil):
 		return false

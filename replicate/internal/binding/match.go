@@ -73,6 +73,9 @@ func (d *Definitions) Match(c *schema.Catalog) (*Match, error) {
 		Payloads: pair(d.Payloads, len(c.Payloads), func(n int) *schema.Layout { return c.Payloads[n].Layout }),
 		Input:    rebind(d.Input, c.Input),
 	}
+	if m.Input != d.Input && m.Input != nil {
+		m.Input.clampNarrowed(d.Input.Layout) // an input that is refused would stop the player
+	}
 	m.Replies = Pairs{make([]*Binding, len(d.Requests)), m.Requests.Wire, m.Requests.Own}
 	for i, n := range m.Requests.Wire {
 		if n < 0 || d.Replies[i] == nil {
