@@ -13,21 +13,31 @@ type Transfer struct {
 	core *message.Transfer
 }
 
+// state returns, for the zero Transfer that comes with an error, one that was never sent.
+func (t Transfer) state() *message.Transfer {
+	if t.core == nil {
+		return message.Unsent()
+	}
+	return t.core
+}
+
 // Progress returns how many bytes have arrived, of how many.
-func (t Transfer) Progress() (done, size int) { return t.core.Progress() }
+func (t Transfer) Progress() (done, size int) { return t.state().Progress() }
 
 // Result reports whether the transfer is over. The error is nil if it arrived, or
 // else [ErrCancelled], or for a sender whose stream has ended, [ErrNeverSent] or
 // [ErrOutcomeUnknown].
-func (t Transfer) Result() (over bool, err error) { return t.core.Result() }
+func (t Transfer) Result() (over bool, err error) { return t.state().Result() }
 
 // Cancel ends the transfer, from either end, and tells the other. One whose last
 // bytes are already on their way may still count there as having arrived.
-func (t Transfer) Cancel() { t.core.Cancel() }
+func (t Transfer) Cancel() { t.state().Cancel() }
 
 // OnDone sets the function that takes an incoming transfer's bytes, which are then
-// the game's own, or the error of [Transfer.Result].
-func (t Transfer) OnDone(done func(data []byte, err error)) { t.core.OnEnd(done) }
+// the game's own, or the error of [Transfer.Result]. A sender gets no bytes. It is called
+// once: by [Replica.Apply] or [Viewer.Dispatch], by whatever cancels the transfer or
+// ends its stream, or at once if the transfer is over.
+func (t Transfer) OnDone(done func(data []byte, err error)) { t.state().OnEnd(done) }
 
 // Download is one kind of large, opaque message to a client, such as terrain, with a
 // header H that says what it is. A viewer's downloads arrive in order, in what its

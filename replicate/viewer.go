@@ -123,16 +123,18 @@ func (v *Viewer) Close() {
 	if s == nil {
 		return
 	}
-	stats := v.Stats()
+	stats, session := v.Stats(), v.sender.Session
 	for groups := v.sender.View.Interest.Groups; len(groups()) > 0; {
 		v.Leave(Group(groups()[0]))
 	}
-	v.server = nil // since the handler of an upload may close it again
-	v.sender.Close()
+	v.sender.View.Close()
 	i := slices.Index(s.viewers, v)
 	s.viewers = slices.Delete(s.viewers, i, i+1)
 	s.workers.reorder()
 	*v = Viewer{tag: v.tag, final: stats}
+	if session != nil {
+		session.Close() // last, since it may call the game
+	}
 }
 
 // Tag returns [ViewerConfig.Tag].

@@ -4,6 +4,8 @@
 package compose
 
 import (
+	"cmp"
+	"errors"
 	"time"
 
 	"github.com/earshot-go/earshot/replicate/internal/codec"
@@ -79,8 +81,16 @@ func (s *Sender) Init(shared *Shared, format int, t Transport, cfg view.Config) 
 func (s *Sender) SetTransport(t Transport) {
 	s.transport = t
 	s.Path = s.Path.Renewed(congestion.Config{Interval: s.shared.Greeting.Interval, Packet: int64(codec.BitsIn(t.PacketLimit)), Off: t.NoCongestionControl})
-	s.Pacer = conn.NewPacer(conn.PacerConfig{TickRate: s.shared.TickRate, PacketLimit: t.PacketLimit, Overhead: t.Overhead})
+	pacing := conn.PacerConfig{TickRate: s.shared.TickRate, PacketLimit: t.PacketLimit, Overhead: t.Overhead}
+	if s.format == format2.Version {
+		pacing.Window = motionWindow
+	}
+	s.Pacer = conn.NewPacer(pacing)
 }
+
+// motionWindow is how many packets may be in flight in format 2. Baselines B and C are
+// over a quarter older than A, and an update costs double once they leave the window.
+const motionWindow = codec.Window * 3 / 4
 
 // Format returns the format of the packets.
 func (s *Sender) Format() int { return s.format }
@@ -93,7 +103,10 @@ func (s *Sender) Start(epoch uint32) {
 		s.View.UseSession(s.Session)
 	}
 	s.Resume(epoch)
-	s.end(old) // last, since it may call the game
+	if old != nil {
+		s.expired += old.Expired()
+		old.Close() // last, since it may call the game
+	}
 }
 
 // Resume begins a stream, in which the entities start afresh and the session carries on.
@@ -107,19 +120,6 @@ func (s *Sender) Resume(epoch uint32) {
 	s.Inputs.Reset()
 	s.Outbox.Reset()
 	s.outcome = AlreadyServed // so that no further packet comes before a greeting
-}
-
-func (s *Sender) end(session *message.Server) {
-	if session != nil {
-		s.expired += session.Expired()
-		session.Close()
-	}
-}
-
-// Close undoes what the sender has asked of the world, and ends its transfers.
-func (s *Sender) Close() {
-	s.View.Close()
-	s.end(s.Session)
 }
 
 // Sent counts the packets so far, and their cost in bits.
@@ -144,12 +144,15 @@ func (s *Sender) Needs() codec.Bits {
 
 // Receive takes a packet from the client, or refuses it and changes nothing.
 func (s *Sender) Receive(packet []byte, arrived time.Duration, timed bool) error {
-	if err := codec.CheckSize(packet, s.Pacer.PacketSize().Bytes()); err != nil {
-		return err
+	if format := codec.VersionOf(packet); format != s.format && (format == 1 || format == format2.Version) {
+		return errs.ErrStale // the replica has yet to hear of this stream
 	}
 	var r codec.Reader
 	r.Reset(packet)
 	a, err := s.Stream.ReadAck(&r)
+	if !errors.Is(err, errs.ErrStale) { // an earlier stream may have had larger packets
+		err = cmp.Or(codec.CheckSize(packet, s.Pacer.PacketSize().Bytes()), err)
+	}
 	if err != nil {
 		return err
 	}

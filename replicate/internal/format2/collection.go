@@ -113,7 +113,8 @@ func readCollection(r *codec.Reader, f *schema.Field, old *schema.Collection) *s
 		p.keep(r, int(r.Count(keepOrder, uint64(old.Length()-p.used))))
 		removed := int(r.Count(0, uint64(old.Length()-p.used)))
 		added := int(r.Count(0, uint64(f.Max)))
-		for n := range p.grow(r, added) {
+		added = p.grow(r, added)
+		for n := 0; n < added && r.OK(); n++ {
 			p.readElement(r, n, n < removed)
 		}
 		p.used += removed

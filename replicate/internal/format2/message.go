@@ -79,6 +79,9 @@ type Value struct {
 	Collections schema.Collections
 }
 
+// Footprint returns about how many bytes the value takes.
+func (v *Value) Footprint() int64 { return 4*int64(len(v.State)) + v.Collections.Footprint() }
+
 // Body is a value encoded ahead, but for its references: which of those may be
 // named depends on the viewer.
 type Body struct {

@@ -40,6 +40,7 @@ func (s *Server) Dispatch(tick schema.Tick, h Handlers) (err error) {
 	c.running = true
 	defer func() { c.running = false }()
 	c.credit, c.creditAt = min(c.credit+float64(s.cfg.perTick*float64(tick-c.creditAt)), s.cfg.burst), tick
+	s.payloads.tell()
 	for more := true; more && !s.closed; {
 		var took [2]bool
 		var faults [2]error

@@ -39,6 +39,10 @@ type pendingRequest struct {
 	handle func(*Reply)
 }
 
+// maxSpent is the memory, in bytes, after which no more values are decoded until the
+// next packet: a few bits may stand for a large one. Their sender keeps polling.
+const maxSpent = 2 * schema.MaxFootprint
+
 // Client is the client's end of a session.
 type Client struct {
 	listener      Listener
@@ -55,6 +59,7 @@ type Client struct {
 	pending   map[uint64]pendingRequest
 	payloads  payloads
 	buf       []byte
+	spent     int64 // on the values decoded since the last packet
 }
 
 // NewClient begins a session.
@@ -122,8 +127,9 @@ func (c *Client) Close() {
 
 // DeliverNotices takes the schema, and whatever else the game's handlers never see.
 func (c *Client) DeliverNotices() {
-	c.payloads.settle()
+	c.spent = 0
 	c.drain(format2.Control, c.takeNotice)
+	c.payloads.settle()
 	c.drain(format2.Collections, c.takeTransfer)
 }
 
@@ -135,13 +141,19 @@ func (c *Client) DeliverReplies() { c.drain(format2.Calls, c.takeReply) }
 
 // DeliverPayloads begins and ends transfers.
 func (c *Client) DeliverPayloads() {
-	for more := true; more && c.err == nil; {
-		more, c.err = c.payloads.takeNext(c.catalog, false, c.listener.Payload)
+	c.payloads.tell()
+	for more := true; more && c.err == nil && c.spent < maxSpent; {
+		more, c.err = c.payloads.takeNext(c.catalog, false, c.beginPayload)
 	}
 }
 
+func (c *Client) beginPayload(kind int, header format2.Value, t *Transfer) {
+	c.spent += header.Footprint()
+	c.listener.Payload(kind, header, t)
+}
+
 func (c *Client) drain(stream format2.StreamID, take func(data []byte) error) {
-	for m, ok := c.channel.Receiver.Peek(stream); ok && c.err == nil; m, ok = c.channel.Receiver.Peek(stream) {
+	for m, ok := c.channel.Receiver.Peek(stream); ok && c.err == nil && c.spent < maxSpent; m, ok = c.channel.Receiver.Peek(stream) {
 		if m.Cancelled {
 			c.channel.Receiver.Take(stream)
 		} else {
@@ -203,6 +215,7 @@ func (c *Client) takeEvent(data []byte) error {
 		return err
 	}
 	c.channel.Receiver.Take(format2.Events)
+	c.spent += c.event.Footprint()
 	c.lastEvent += schema.Tick(head.Number)
 	c.event.Kind, c.event.Tick = head.Kind, c.lastEvent
 	c.listener.Event(&c.event)
@@ -228,6 +241,7 @@ func (c *Client) takeReply(data []byte) error {
 		return err
 	}
 	c.channel.Receiver.Take(format2.Calls)
+	c.spent += r.Spent()
 	delete(c.pending, head.Number)
 	request.handle(&c.reply)
 	return nil

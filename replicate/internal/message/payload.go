@@ -15,64 +15,6 @@ import (
 // maxQueuedPayloads is the most payloads that wait at one end.
 const maxQueuedPayloads = 256
 
-// Transfer is one payload on its way, as one end sees it.
-type Transfer struct {
-	end      *payloads // nil once it is over
-	message  uint64    // the number of its bytes in their stream
-	outgoing bool
-	size     int
-	done     int   // when it was over
-	err      error // why it is over, unless it arrived
-	onEnd    func(data []byte, err error)
-}
-
-// Progress returns how many bytes have arrived, of how many.
-func (t *Transfer) Progress() (done, size int) {
-	switch {
-	case t.end == nil:
-		return t.done, t.size
-	case !t.outgoing:
-		return min(t.end.channel.Receiver.Progress(format2.Payloads), t.size), t.size
-	}
-	return t.end.channel.Sender.Arrived(format2.Payloads, t.message), t.size
-}
-
-// Result reports whether the transfer is over, and if it failed, why.
-func (t *Transfer) Result() (over bool, err error) { return t.end == nil, t.err }
-
-// OnEnd sets what an incoming transfer calls when it is over.
-func (t *Transfer) OnEnd(f func(data []byte, err error)) { t.onEnd = f }
-
-// Cancel ends a transfer that is not over, and tells the other end.
-func (t *Transfer) Cancel() {
-	switch p := t.end; {
-	case p == nil:
-		return
-	case t.outgoing:
-		t.finish(nil, errs.ErrCancelled)
-		p.channel.Sender.Cancel(format2.Payloads, t.message)
-	default:
-		if p.channel.Sender.Len(format2.Control) < maxQueuedPayloads { // or else it is not listening
-			p.channel.Sender.Push(format2.Control, format2.CancelNotice.With(uint32(t.message)))
-		}
-		t.finish(nil, errs.ErrCancelled)
-	}
-}
-
-func (t *Transfer) finish(data []byte, err error) {
-	if t.end == nil {
-		return
-	}
-	t.done = t.size
-	if err != nil {
-		t.done, _ = t.Progress()
-	}
-	t.end, t.err = nil, err
-	if t.onEnd != nil {
-		t.onEnd(data, err)
-	}
-}
-
 // startFunc is told of a payload that has begun to arrive.
 type startFunc func(kind int, header format2.Value, t *Transfer)
 
@@ -81,6 +23,7 @@ type payloads struct {
 	channel  *reliable.Channel
 	outgoing ring.Ring[*Transfer] // those whose messages have not been taken
 	incoming *Transfer            // the one whose bytes are next, even if it is over; or nil
+	untold   ring.Ring[*Transfer] // those that are over, and whose onEnd is yet to be called
 	header   format2.Value
 }
 
@@ -97,19 +40,32 @@ func (p *payloads) send(c *schema.Catalog, kind int, header *format2.Body, data 
 	return t, nil
 }
 
-// settle finishes the outgoing transfers that the other end has taken.
+// settle finishes the outgoing transfers that the other end has taken. It runs while
+// a packet is being received, so the game is told later.
 func (p *payloads) settle() {
 	for p.outgoing.Len() > 0 && (*p.outgoing.At(0)).message < p.channel.Sender.Taken(format2.Payloads) {
-		p.outgoing.PopFront().finish(nil, nil)
+		t := p.outgoing.PopFront()
+		t.finish(nil, nil)
+		if t.onEnd != nil {
+			p.untold.Push(t)
+		}
 	}
 }
 
-// cancelled takes the content of the other end's notice.
+// tell calls the game for the transfers that settle has finished.
+func (p *payloads) tell() {
+	for p.untold.Len() > 0 {
+		p.untold.PopFront().tell()
+	}
+}
+
+// cancelled takes the content of the other end's notice. It comes before settle, since that
+// end also takes the bytes that it has refused.
 func (p *payloads) cancelled(notice []byte) {
 	message, ok := format2.ReadNumber(notice)
 	for i := 0; ok && i < p.outgoing.Len(); i++ {
 		if t := *p.outgoing.At(i); uint32(t.message) == message {
-			t.Cancel()
+			t.cancel()
 		}
 	}
 }
@@ -118,6 +74,9 @@ func (p *payloads) cancelled(notice []byte) {
 func (p *payloads) takeNext(c *schema.Catalog, upstream bool, start startFunc) (bool, error) {
 	m, ok := p.channel.Receiver.Peek(format2.Payloads)
 	if !ok {
+		if t := p.incoming; t != nil && t.end != nil {
+			t.done = min(p.channel.Receiver.Progress(format2.Payloads), t.size)
+		}
 		return false, nil
 	}
 	if p.incoming == nil {
@@ -125,6 +84,7 @@ func (p *payloads) takeNext(c *schema.Catalog, upstream bool, start startFunc) (
 	}
 	t := p.incoming
 	p.incoming = nil
+	defer t.tell()
 	switch data := p.channel.Receiver.Keep(format2.Payloads); {
 	case m.Cancelled:
 		t.finish(nil, errs.ErrCancelled)
@@ -164,10 +124,14 @@ func (p *payloads) close() {
 	for p.outgoing.Len() > 0 {
 		t := p.outgoing.PopFront()
 		t.finish(nil, interrupted(&p.channel.Sender, format2.Payloads, t.message))
+		p.untold.Push(t)
 	}
-	if p.incoming != nil {
-		p.incoming.finish(nil, errs.ErrCancelled)
+	if t := p.incoming; t != nil {
+		t.finish(nil, errs.ErrCancelled)
+		p.untold.Push(t)
 	}
+	p.incoming = nil
+	p.tell()
 }
 
 // interrupted returns the error for a message whose session has ended.

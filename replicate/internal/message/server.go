@@ -206,11 +206,11 @@ func (s *Server) Accept() {
 	for s.replies.first < sender.Taken(format2.Calls) {
 		s.replies.drop()
 	}
-	s.payloads.settle()
 	for m, ok := s.channel.Receiver.Peek(format2.Control); ok; m, ok = s.channel.Receiver.Peek(format2.Control) {
 		if len(m.Data) > 0 && format2.Notice(m.Data[0]) == format2.CancelNotice {
 			s.payloads.cancelled(m.Data[1:])
 		}
 		s.channel.Receiver.Take(format2.Control)
 	}
+	s.payloads.settle()
 }

@@ -136,7 +136,12 @@ func (r *Receiver) mark(section uint64, arrived bool) {
 	}
 }
 
-// store reports false for a fragment that a correct sender would have held back.
+// maxLeap is how many more of a message's bytes may be missing than have arrived. So
+// a few bytes at a far offset cannot make the receiver allocate a whole payload.
+const maxLeap = 1 << 16
+
+// store reports false for a fragment that a correct sender would have held back, or
+// that is too far ahead. Its section then counts as lost.
 func (r *Receiver) store(f *format2.Fragment) bool {
 	in := &r.streams[f.Stream]
 	place := f.Message.From(in.taken)
@@ -154,7 +159,7 @@ func (r *Receiver) store(f *format2.Fragment) bool {
 	case f.Cancelled:
 		in.bytes -= len(m.data)
 		*m = incoming{cancelled: true}
-	case in.bytes+growth > r.limits[f.Stream], m.ended && growth > 0, f.Last && end < len(m.data):
+	case in.bytes+growth > r.limits[f.Stream], m.ended && growth > 0, f.Last && end < len(m.data), growth > 0 && f.Offset-m.count > m.count+maxLeap:
 		return false
 	default:
 		in.bytes += growth

@@ -24,14 +24,14 @@ const pooledBytes = 1024
 type span struct{ from, to int }
 
 // outgoing is a message that has not been taken. Each unit before next is either
-// in flight, in lost, or counted in arrived.
+// in flight, in lost, or has arrived.
 type outgoing struct {
 	data      []byte
 	shared    bool // data is the caller's
 	cancelled bool // it has no data, and says so
 	next      int
 	lost      []span
-	arrived   int
+	arrived   int // bytes
 }
 
 // due returns the units to send next, which may be none.
@@ -154,10 +154,12 @@ func (s *Sender) Started(stream format2.StreamID, id uint64) bool {
 	return id < s.streams[stream].started
 }
 
-// Arrived returns how many bytes of a message not yet taken are known to have arrived.
+// Arrived returns how many bytes of a message are known to have arrived, or 0 once it is taken.
 func (s *Sender) Arrived(stream format2.StreamID, id uint64) int {
-	m := s.streams[stream].find(id)
-	return min(m.arrived, len(m.data))
+	if m := s.streams[stream].find(id); m != nil {
+		return m.arrived
+	}
+	return 0
 }
 
 // ready yields each message of a stream that has something to send now. The gate may be nil.
@@ -295,7 +297,7 @@ func (s *Sender) settle(report *format2.Report) {
 		switch m := s.streams[f.stream].find(f.message); {
 		case m == nil || m.cancelled != f.cancelled:
 		case report.Arrived(int(newest - int64(f.section))):
-			m.arrived += f.to - f.from
+			m.arrived += min(f.to, len(m.data)) - f.from
 		default:
 			m.lose(f.span)
 		}

@@ -16,14 +16,18 @@ type EventHandler func(b *binding.Binding, value format2.Value)
 // PayloadHandler is told of a download that has begun.
 type PayloadHandler func(b *binding.Binding, header format2.Value, t *message.Transfer)
 
-// maxWaitingEvents is the most that wait to be drawn. Beyond it, the oldest goes early.
-const maxWaitingEvents = 4096
+// The most events, and bytes of them, that wait to be drawn. Beyond either, the oldest go early.
+const (
+	maxWaitingEvents = 4096
+	maxWaitingBytes  = 4 * schema.MaxFootprint
+)
 
 // events hands events to the game, as they arrive and when their ticks are drawn.
 type events struct {
 	onArrival, onDrawn []EventHandler // by kind; any may be nil
 	tick               schema.Tick    // of the one being handled, or the last
 	waiting            []waitingEvent // in order of arrival
+	bytes              int64          // of those
 	spare              sliceutil.FreeList[[]uint32]
 }
 
@@ -56,7 +60,8 @@ func (q *events) arrive(e *message.Event, pairs *binding.Pairs) {
 		state, _ := q.spare.Take()
 		value := format2.Value{State: append(state[:0], e.State...), Collections: e.Collections}
 		q.waiting = append(q.waiting, waitingEvent{Event: message.Event{Kind: kind, Tick: e.Tick, Value: value}, binding: b})
-		if len(q.waiting) > maxWaitingEvents {
+		q.bytes += value.Footprint()
+		if len(q.waiting) > maxWaitingEvents || q.bytes > maxWaitingBytes {
 			defer q.reach(float64(q.waiting[0].Tick))
 		}
 	}
@@ -74,7 +79,7 @@ func (q *events) reach(tick float64) {
 		if float64(e.Tick) > tick {
 			return
 		}
-		e.handled, q.tick = true, e.Tick
+		e.handled, q.tick, q.bytes = true, e.Tick, q.bytes-e.Footprint()
 		q.spare.Put(e.State) // nothing takes it before the next packet
 		if handle := q.onDrawn[e.Kind]; handle != nil {
 			handle(e.binding, e.Value)
