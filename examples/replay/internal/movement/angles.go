@@ -48,6 +48,9 @@ func (p *parser) finishAngles() error {
 	}
 	var widest float64 // of the angles with no unit
 	for _, r := range angleRoles {
+		if !p.filled[r] {
+			p.note("there is no %v column with values, so only one angle is replicated", r)
+		}
 		for s := range p.samples() {
 			if angle := s.number(r); p.degreesPer[r] != 0 {
 				*angle *= p.degreesPer[r]

@@ -30,12 +30,14 @@ func TestAnglesAreReadAsDegrees(t *testing.T) {
 	}
 }
 
-func TestOneSmallAngleIsReadWithANote(t *testing.T) {
+func TestOneSmallAngleIsReadWithNotes(t *testing.T) {
 	log, err := ReadWithAngles(strings.NewReader("t,id,x,y,yaw,pitch\n0,1,0,0,3.14,\n"))
 	require.NoError(t, err)
 	assert.Equal(t, []bool{true, false}, []bool{log.HasYaw, log.HasPitch})
 	assert.Equal(t, Facing{Yaw: 3.14}, log.Tracks[0].Samples[0].Facing)
-	assert.Contains(t, log.Notes[0], "if they are radians")
+	require.Len(t, log.Notes, 2)
+	assert.Contains(t, log.Notes[0], "no pitch column")
+	assert.Contains(t, log.Notes[1], "if they are radians")
 }
 
 func TestBadAnglesMatterOnlyWhenAskedFor(t *testing.T) {
