@@ -8,6 +8,7 @@
 //
 //   - The server applies each input once: [PredictedPlayer].
 //   - The server keeps applying the latest input: [HeldInputPredictor].
+//   - Either, for a state that holds a slice: [NewPredictedPlayerFunc], [NewHeldInputPredictorFunc].
 //   - Assemble your own: [PredictedEntity], [InputBuffer], [ErrorSmoother].
 //   - Carry inputs up and states down: [SequencedInput], [AuthoritativeUpdate],
 //     and [InputTracker] on the server.

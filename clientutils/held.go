@@ -20,10 +20,14 @@ type HeldInputConfig[S any] struct {
 // latest input and integrates it on every tick. Replaying inputs against such a
 // server would count them twice, so this integrates too, and leans towards each
 // update. Corrections are gradual, so the logical state is the one to draw.
-type HeldInputPredictor[S comparable, I any] struct {
+//
+// States are copied by assignment, so integrate must replace a slice or a map in
+// one, and never write or append to it.
+type HeldInputPredictor[S, I any] struct {
 	cfg                    HeldInputConfig[S]
 	integrate              func(*S, I, time.Duration)
 	blend                  func(a, b S, t float32) S
+	equal                  func(a, b S) bool
 	logical, authoritative S
 	held                   I
 	inactive               bool
@@ -34,11 +38,19 @@ type HeldInputPredictor[S comparable, I any] struct {
 // the server does. blend returns the state that is the share t of the way from
 // a to b. It panics if either is nil or cfg is out of range.
 func NewHeldInputPredictor[S comparable, I any](initial S, cfg HeldInputConfig[S], integrate func(state *S, input I, dt time.Duration), blend func(a, b S, t float32) S) *HeldInputPredictor[S, I] {
+	return NewHeldInputPredictorFunc(initial, cfg, integrate, blend, func(a, b S) bool { return a == b })
+}
+
+// NewHeldInputPredictorFunc is [NewHeldInputPredictor] for a state that cannot be
+// compared with ==, such as one that holds a slice. equal compares two states, and
+// must not be nil.
+func NewHeldInputPredictorFunc[S, I any](initial S, cfg HeldInputConfig[S], integrate func(state *S, input I, dt time.Duration), blend func(a, b S, t float32) S, equal func(a, b S) bool) *HeldInputPredictor[S, I] {
+	must(equal != nil, "equal is nil")
 	must(integrate != nil, "integrate is nil")
 	must(blend != nil, "blend is nil")
 	must(cfg.TeleportDistance >= 0, "HeldInputConfig.TeleportDistance is negative or NaN")
 	must(cfg.TeleportDistance == 0 || cfg.Distance != nil, "HeldInputConfig.TeleportDistance needs Distance")
-	p := &HeldInputPredictor[S, I]{cfg: cfg, integrate: integrate, blend: blend, logical: initial, authoritative: initial}
+	p := &HeldInputPredictor[S, I]{cfg: cfg, integrate: integrate, blend: blend, equal: equal, logical: initial, authoritative: initial}
 	p.SetPull(cmp.Or(cfg.Pull, 0.25))
 	return p
 }
@@ -72,7 +84,7 @@ func (p *HeldInputPredictor[S, I]) Reconcile(state S, age time.Duration) Correct
 	before := p.logical
 	p.Teleport(state)
 	p.Advance(age)
-	wrong := p.logical != before
+	wrong := !p.equal(before, p.logical)
 	snap := p.inactive || p.cfg.Distance != nil && p.cfg.Distance(before, p.logical) > p.cfg.TeleportDistance
 	if wrong && !snap {
 		p.logical = p.blend(before, p.logical, p.cfg.Pull)

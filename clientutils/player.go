@@ -15,8 +15,8 @@ type PlayerConfig[S any] struct {
 	// oldest is dropped. The default is 256.
 	MaxInputs int
 	// Agree reports whether two states are too close to be worth an ease. The
-	// default is ==. Set it when the server's states arrive quantised, or every
-	// update will look like a misprediction.
+	// default is ==, or the function given to [NewPredictedPlayerFunc]. Set it when the
+	// server's states arrive quantised, or every update will look like a misprediction.
 	Agree func(a, b S) bool
 }
 
@@ -34,8 +34,8 @@ type PlayerStats struct {
 // input once; for one that keeps applying the latest, see [HeldInputPredictor].
 //
 // States are copied by assignment, so they must not share memory that the step
-// function changes.
-type PredictedPlayer[S comparable, I any] struct {
+// function changes: it must replace a slice or a map, and never write or append to it.
+type PredictedPlayer[S, I any] struct {
 	entity     *PredictedEntity[S, I]
 	smoother   *ErrorSmoother[S]
 	agree      func(a, b S) bool
@@ -49,9 +49,17 @@ type PredictedPlayer[S comparable, I any] struct {
 // needs. blend returns the state that is the share t of the way from a to b.
 // It panics if either is nil or cfg is out of range.
 func NewPredictedPlayer[S comparable, I any](initial S, cfg PlayerConfig[S], step func(*S, I), blend func(a, b S, t float32) S) *PredictedPlayer[S, I] {
+	return NewPredictedPlayerFunc(initial, cfg, step, blend, func(a, b S) bool { return a == b })
+}
+
+// NewPredictedPlayerFunc is [NewPredictedPlayer] for a state that cannot be compared
+// with ==, such as one that holds a slice. equal compares two states, and may be nil
+// only if [PlayerConfig.Agree] is set.
+func NewPredictedPlayerFunc[S, I any](initial S, cfg PlayerConfig[S], step func(*S, I), blend func(a, b S, t float32) S, equal func(a, b S) bool) *PredictedPlayer[S, I] {
 	must(cfg.MaxInputs >= 0, "PlayerConfig.MaxInputs is negative")
+	must(equal != nil || cfg.Agree != nil, "equal is nil")
 	if cfg.Agree == nil {
-		cfg.Agree = func(a, b S) bool { return a == b }
+		cfg.Agree = equal
 	}
 	return &PredictedPlayer[S, I]{
 		entity:     NewPredictedEntity(initial, NewInputBuffer[I](cmp.Or(cfg.MaxInputs, 256)), step),

@@ -1,12 +1,13 @@
 package subscription
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strconv"
+	"unsafe"
 
 	"github.com/earshot-go/earshot/internal/mapkey"
+	"github.com/earshot-go/earshot/internal/order"
 )
 
 // Reason says why a key is in an [Audience]. Tell the client, in your own
@@ -43,7 +44,7 @@ func (r Reason) String() string {
 }
 
 // Entry is one member of an [Audience].
-type Entry[K cmp.Ordered] struct {
+type Entry[K comparable] struct {
 	Key    K
 	Reason Reason
 }
@@ -51,10 +52,10 @@ type Entry[K cmp.Ordered] struct {
 // Audience is everyone a viewer should hear about: who is near, and whom it
 // follows. The zero value is empty. Reuse one for viewer after viewer, with one
 // for each goroutine.
-type Audience[K cmp.Ordered] struct {
-	entries []Entry[K]
-	near    []K
-	added   int
+type Audience[K comparable] struct {
+	order          order.Order[K]    // the last graph's
+	near, followed []K               // ascending
+	union          []order.Member[K] // of those two
 }
 
 // Rebuild replaces the audience with the union of near and the keys that viewer
@@ -63,52 +64,43 @@ type Audience[K cmp.Ordered] struct {
 // changed, and nothing is allocated once the audience has grown to size.
 func (a *Audience[K]) Rebuild(g *Graph[K], viewer K, near []K) {
 	a.near = slices.DeleteFunc(append(a.near[:0], near...), mapkey.Invalid)
-	slices.Sort(a.near)
+	a.order = g.keyOrder()
+	a.order.Sort(a.near)
 	a.near = slices.Compact(a.near)
-
-	entries, followed := a.entries[:0], g.followed[viewer]
-	for _, key := range a.near {
-		for len(followed) > 0 && followed[0] < key {
-			entries = append(entries, Entry[K]{followed[0], Subscribed})
-			followed = followed[1:]
-		}
-		reason := Near
-		if len(followed) > 0 && followed[0] == key {
-			reason, followed = Either, followed[1:]
-		}
-		entries = append(entries, Entry[K]{key, reason})
-	}
-	for _, key := range followed {
-		entries = append(entries, Entry[K]{key, Subscribed})
-	}
-	a.entries, a.added = entries, len(entries)-len(a.near)
+	a.followed = g.AppendFollowed(a.followed[:0], viewer)
+	a.union = a.order.AppendUnion(a.union[:0], a.near, a.followed)
 }
 
 // Len returns the number of keys.
-func (a *Audience[K]) Len() int { return len(a.entries) }
+func (a *Audience[K]) Len() int { return len(a.union) }
 
 // Added returns how many keys are present only through a subscription.
-func (a *Audience[K]) Added() int { return a.added }
+func (a *Audience[K]) Added() int { return len(a.union) - len(a.near) }
 
 // Entries returns the keys and their reasons in ascending key order. The slice
 // is borrowed until the next Rebuild and must not be changed.
-func (a *Audience[K]) Entries() []Entry[K] { return slices.Clip(a.entries) }
+func (a *Audience[K]) Entries() []Entry[K] {
+	// An Entry is laid out as a Member, with Near for Left and Subscribed for Right.
+	// A copy would add a quarter to the cost of a rebuild.
+	return slices.Clip(*(*[]Entry[K])(unsafe.Pointer(&a.union)))
+}
 
 // Why returns the reason that key is present, if it is.
 func (a *Audience[K]) Why(key K) (Reason, bool) {
-	i, found := slices.BinarySearchFunc(a.entries, key, func(e Entry[K], key K) int {
-		return cmp.Compare(e.Key, key)
-	})
-	if !found {
-		return 0, false
+	var reason Reason
+	if find(a.order, a.near, key) >= 0 {
+		reason = Near
 	}
-	return a.entries[i].Reason, true
+	if find(a.order, a.followed, key) >= 0 {
+		reason |= Subscribed // Either is both bits
+	}
+	return reason, reason != 0
 }
 
 // Keys yields every key in ascending order.
 func (a *Audience[K]) Keys() iter.Seq[K] {
 	return func(yield func(K) bool) {
-		for _, e := range a.entries {
+		for _, e := range a.union {
 			if !yield(e.Key) {
 				return
 			}

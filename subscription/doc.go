@@ -9,5 +9,6 @@
 //     [Graph.AppendWatchers], [Graph.AppendGroup].
 //   - Merge them with who is near, keeping the reason for each: [Audience].
 //
-// Every list is in ascending key order.
+// Every list is in ascending key order. Keys that are not numbers or strings are
+// ordered by the comparison given to [NewFunc].
 package subscription

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/earshot-go/earshot/internal/mapkey"
+	"github.com/earshot-go/earshot/internal/order"
 )
 
 // Config sets up a [Graph].
@@ -24,7 +25,7 @@ const (
 	SameKey
 	// OverLimit refuses links that would take some key past [Config.MaxFollowed].
 	OverLimit
-	// InvalidKey refuses a floating-point key that is NaN.
+	// InvalidKey refuses a key that is, or contains, a NaN.
 	InvalidKey
 )
 
@@ -47,11 +48,13 @@ func (v Verdict) String() string {
 }
 
 // Graph holds directed links between keys, indexed both ways. A key without
-// links takes no memory. The zero value is empty and has no limit.
+// links takes no memory. The zero value is empty and has no limit. Its keys must
+// be numbers or strings, or it panics: for any other type, call [NewFunc].
 //
 // Queries do not mutate, so any number of goroutines may make them at once
 // while nothing changes the graph.
-type Graph[K cmp.Ordered] struct {
+type Graph[K comparable] struct {
+	order    order.Order[K] // nil for the natural order, until the first link
 	limit    int
 	followed index[K]
 	watchers index[K]
@@ -59,11 +62,31 @@ type Graph[K cmp.Ordered] struct {
 }
 
 // New returns an empty graph. It panics if cfg.MaxFollowed is negative.
-func New[K cmp.Ordered](cfg Config) *Graph[K] {
+func New[K cmp.Ordered](cfg Config) *Graph[K] { return newGraph[K](cfg, nil) }
+
+// NewFunc is [New] for keys of any comparable type, such as a [16]byte or a struct.
+// compare orders them, as for [slices.SortFunc], and may be called from every
+// goroutine that makes a query. It must return zero only for keys that are ==:
+// a graph that finds otherwise panics. NewFunc panics if compare is nil.
+func NewFunc[K comparable](cfg Config, compare func(a, b K) int) *Graph[K] {
+	if compare == nil {
+		panic("subscription: compare is nil")
+	}
+	return newGraph[K](cfg, order.Func[K](compare))
+}
+
+func newGraph[K comparable](cfg Config, o order.Order[K]) *Graph[K] {
 	if cfg.MaxFollowed < 0 {
 		panic("subscription: Config.MaxFollowed is negative")
 	}
-	return &Graph[K]{limit: cfg.MaxFollowed}
+	return &Graph[K]{order: o, limit: cfg.MaxFollowed}
+}
+
+func (g *Graph[K]) keyOrder() order.Order[K] {
+	if g.order != nil {
+		return g.order
+	}
+	return order.Natural[K]("subscription.NewFunc")
 }
 
 // Subscribe makes watcher follow target, who does not follow back. Repeating a
@@ -82,10 +105,10 @@ func (g *Graph[K]) Subscribe(watcher, target K) Verdict {
 // Unsubscribe stops watcher following target, and reports whether it did
 // follow. A link the other way stays.
 func (g *Graph[K]) Unsubscribe(watcher, target K) bool {
-	if !g.followed.remove(watcher, target) {
+	if !g.followed.remove(g.order, watcher, target) {
 		return false
 	}
-	g.watchers.remove(target, watcher)
+	g.watchers.remove(g.order, target, watcher)
 	g.links--
 	return true
 }
@@ -95,10 +118,10 @@ func (g *Graph[K]) Unsubscribe(watcher, target K) bool {
 func (g *Graph[K]) Remove(dst []K, key K) []K {
 	followed, watchers := g.followed[key], g.watchers[key]
 	for _, target := range followed {
-		g.watchers.remove(target, key)
+		g.watchers.remove(g.order, target, key)
 	}
 	for _, watcher := range watchers {
-		g.followed.remove(watcher, key)
+		g.followed.remove(g.order, watcher, key)
 	}
 	g.links -= len(followed) + len(watchers)
 	delete(g.followed, key)
@@ -117,7 +140,9 @@ func (g *Graph[K]) Clear() {
 func (g *Graph[K]) Len() int { return g.links }
 
 // Follows reports whether watcher follows target, in logarithmic time.
-func (g *Graph[K]) Follows(watcher, target K) bool { return g.followed.has(watcher, target) }
+func (g *Graph[K]) Follows(watcher, target K) bool {
+	return find(g.order, g.followed[watcher], target) >= 0
+}
 
 // CountFollowed returns how many keys watcher follows.
 func (g *Graph[K]) CountFollowed(watcher K) int { return len(g.followed[watcher]) }
@@ -136,8 +161,9 @@ func (g *Graph[K]) AppendWatchers(dst []K, target K) []K {
 }
 
 func (g *Graph[K]) link(watcher, target K) {
-	if g.followed.add(watcher, target) {
-		g.watchers.add(target, watcher)
+	g.order = g.keyOrder()
+	if g.followed.add(g.order, watcher, target) {
+		g.watchers.add(g.order, target, watcher)
 		g.links++
 	}
 }
@@ -156,7 +182,7 @@ func (g *Graph[K]) hasRoom(watcher K, targets ...K) bool {
 	return n <= g.limit
 }
 
-func checkKeys[K cmp.Ordered](a, b K) Verdict {
+func checkKeys[K comparable](a, b K) Verdict {
 	switch {
 	case mapkey.Invalid(a) || mapkey.Invalid(b):
 		return InvalidKey

@@ -18,7 +18,7 @@ func (g *Graph[K]) Group(a, b K) Verdict {
 		return v
 	}
 	members := g.AppendGroup(g.AppendGroup(nil, a), b)
-	slices.Sort(members)
+	g.keyOrder().Sort(members)
 	return g.linkAll(slices.Compact(members))
 }
 
@@ -26,7 +26,7 @@ func (g *Graph[K]) Group(a, b K) Verdict {
 // in ascending order. One-way links stay, as do the links among the others.
 func (g *Graph[K]) LeaveGroup(dst []K, key K) []K {
 	start := len(dst)
-	dst = g.appendCompanions(dst, key)
+	dst = g.appendCommon(dst, g.followed[key], g.watchers[key])
 	for _, companion := range dst[start:] {
 		g.Unsubscribe(key, companion)
 		g.Unsubscribe(companion, key)
@@ -37,20 +37,26 @@ func (g *Graph[K]) LeaveGroup(dst []K, key K) []K {
 // AppendGroup appends key's group in ascending order: key itself, and every key
 // that it both follows and is followed by.
 func (g *Graph[K]) AppendGroup(dst []K, key K) []K {
-	start := len(dst)
-	dst = g.appendCompanions(dst, key)
-	i, _ := slices.BinarySearch(dst[start:], key)
-	return slices.Insert(dst, start+i, key)
+	followed, watchers := g.followed[key], g.watchers[key]
+	i, _ := g.keyOrder().Search(followed, key)
+	dst = append(g.appendCommon(dst, followed[:i], watchers), key)
+	return g.appendCommon(dst, followed[i:], watchers)
 }
 
-func (g *Graph[K]) appendCompanions(dst []K, key K) []K {
-	watchers := g.watchers[key]
-	for _, target := range g.followed[key] {
-		i, mutual := slices.BinarySearch(watchers, target)
-		if mutual {
-			dst = append(dst, target)
+// appendCommon appends the keys that are in both of two ascending lists.
+func (g *Graph[K]) appendCommon(dst, a, b []K) []K {
+	for _, key := range a {
+		if len(b) <= shortList {
+			if slices.Contains(b, key) {
+				dst = append(dst, key)
+			}
+			continue
 		}
-		watchers = watchers[i:]
+		i, common := g.order.Search(b, key)
+		if common {
+			dst = append(dst, key)
+		}
+		b = b[i:]
 	}
 	return dst
 }

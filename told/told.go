@@ -3,6 +3,7 @@
 //
 //   - Learn what is new, changed or gone with [Ledger.AppendDiff].
 //   - Announce each key once by using struct{} as the value.
+//   - Use an array or a struct as a key, or a value that holds a slice: [NewFunc].
 //   - Drop a departed viewer with [Ledger.Remove].
 //
 // It assumes that whatever is said arrives. Over a lossy link, use package delta
@@ -10,18 +11,22 @@
 package told
 
 import (
-	"cmp"
+	"fmt"
+	"reflect"
 	"slices"
+
+	"github.com/earshot-go/earshot/internal/mapkey"
+	"github.com/earshot-go/earshot/internal/order"
 )
 
 // Entry is a key and its present value.
-type Entry[K cmp.Ordered, V comparable] struct {
+type Entry[K comparable, V any] struct {
 	Key   K
 	Value V
 }
 
 // Change is one thing to tell a viewer.
-type Change[K cmp.Ordered, V comparable] struct {
+type Change[K comparable, V any] struct {
 	Key K
 	// Value is the new value, or zero if Gone.
 	Value V
@@ -30,18 +35,52 @@ type Change[K cmp.Ordered, V comparable] struct {
 	Gone bool
 }
 
-// Ledger records the entries that each viewer holds. The zero value is ready to
-// use. It is not safe for concurrent use.
-type Ledger[Viewer comparable, K cmp.Ordered, V comparable] struct {
+// Ledger records the entries that each viewer holds. It is not safe for concurrent use.
+//
+// The zero value is ready to use if keys are numbers or strings, and values can be
+// compared with ==. Otherwise it panics: call [NewFunc]. Do so too for values of over
+// 1 KiB, which are compared without allocating only by an equal function.
+type Ledger[Viewer, K comparable, V any] struct {
 	viewers map[Viewer]*record[K, V]
+	order   order.Order[K]
+	equal   func(a, b V) bool // nil for ==
+	gone    []K               // only during a diff
 }
 
-type record[K cmp.Ordered, V comparable] struct {
+// NewFunc returns an empty ledger for any types of key and value.
+//
+// compare orders keys, as for [slices.SortFunc]. It must return zero only for keys
+// that are ==: a ledger that finds otherwise panics. equal reports that a value is
+// no news, given the one last told. Nil means < for compare and == for equal, and
+// NewFunc panics if the type lacks that operator.
+//
+// Values are kept by assignment. Supply a new slice or map for a change, since one
+// that is changed in place will be compared with itself.
+func NewFunc[Viewer, K comparable, V any](compare func(a, b K) int, equal func(a, b V) bool) *Ledger[Viewer, K, V] {
+	l := &Ledger[Viewer, K, V]{equal: equal}
+	if compare != nil {
+		l.order = order.Func[K](compare)
+	}
+	l.init()
+	return l
+}
+
+func (l *Ledger[Viewer, K, V]) init() {
+	if l.order == nil {
+		l.order = order.Natural[K]("told.NewFunc")
+	}
+	if t := reflect.TypeFor[V](); l.equal == nil && !t.Comparable() {
+		panic(fmt.Sprintf("values of type %v cannot be compared with ==: give an equal function to told.NewFunc", t))
+	}
+	l.viewers = make(map[Viewer]*record[K, V])
+}
+
+type record[K comparable, V any] struct {
 	place map[K]int // where each key is in held
 	held  []holding[K, V]
 }
 
-type holding[K cmp.Ordered, V comparable] struct {
+type holding[K comparable, V any] struct {
 	Entry[K, V]
 	supplied bool // only during a diff
 }
@@ -50,50 +89,58 @@ type holding[K cmp.Ordered, V comparable] struct {
 // and records that it does. New and changed keys come first, in the order
 // supplied, then vanished keys, ascending. A key that returns is new again.
 //
-// Of a repeated key, the first entry counts. A NaN key is ignored. Values are
-// compared with ==, so one that jitters, or is NaN, is said every time.
+// Of a repeated key, the first entry counts. A NaN key is ignored. Unless the ledger
+// has an equal function, a value that jitters, or is NaN, is said every time.
 func (l *Ledger[Viewer, K, V]) AppendDiff(dst []Change[K, V], viewer Viewer, current []Entry[K, V]) []Change[K, V] {
 	r := l.viewers[viewer]
 	if r == nil {
 		if l.viewers == nil {
-			l.viewers = make(map[Viewer]*record[K, V])
+			l.init()
 		}
 		r = &record[K, V]{place: make(map[K]int, len(current))}
 		l.viewers[viewer] = r
 	}
-	for _, e := range current {
-		if r.supply(e) {
-			dst = append(dst, Change[K, V]{Key: e.Key, Value: e.Value})
-		}
+	dst = r.appendNews(dst, current, l.equal)
+	l.gone = r.appendGone(l.gone[:0])
+	l.order.Sort(l.gone)
+	for _, key := range l.gone {
+		dst = append(dst, Change[K, V]{Key: key, Gone: true})
 	}
-	said := len(dst)
-	dst = r.appendGone(dst)
-	slices.SortFunc(dst[said:], func(a, b Change[K, V]) int { return cmp.Compare(a.Key, b.Key) })
+	clear(l.gone)
 	return dst
 }
 
-// supply records e and reports whether it is news.
-func (r *record[K, V]) supply(e Entry[K, V]) bool {
-	i, ok := r.place[e.Key]
-	if !ok {
-		if key := e.Key; key != e.Key { // a map can never delete NaN
-			return false
+// appendNews marks the keys of current as supplied, and records and appends those that
+// are news. A value that is not leaves the one last told, so that small changes add up.
+func (r *record[K, V]) appendNews(dst []Change[K, V], current []Entry[K, V], equal func(a, b V) bool) []Change[K, V] {
+	next := 0
+	for _, e := range current {
+		// Keys tend to come in the same order as last time, which saves looking them up.
+		i, held := next, next < len(r.held) && r.held[next].Key == e.Key
+		if !held {
+			i, held = r.place[e.Key]
 		}
-		r.place[e.Key] = len(r.held)
-		r.held = append(r.held, holding[K, V]{e, true})
-		return true
+		switch {
+		case !held && mapkey.Invalid(e.Key), held && r.held[i].supplied:
+			continue
+		case !held:
+			r.place[e.Key] = len(r.held)
+			r.held = append(r.held, holding[K, V]{e, true})
+		default:
+			h := &r.held[i]
+			h.supplied, next = true, i+1
+			if equal == nil && any(h.Value) == any(e.Value) || equal != nil && equal(h.Value, e.Value) {
+				continue
+			}
+			h.Value = e.Value
+		}
+		dst = append(dst, Change[K, V]{Key: e.Key, Value: e.Value})
 	}
-	h := &r.held[i]
-	if h.supplied {
-		return false
-	}
-	changed := h.Value != e.Value
-	h.Value, h.supplied = e.Value, true
-	return changed
+	return dst
 }
 
 // appendGone drops and appends the keys that were not supplied.
-func (r *record[K, V]) appendGone(dst []Change[K, V]) []Change[K, V] {
+func (r *record[K, V]) appendGone(dst []K) []K {
 	for i := len(r.held) - 1; i >= 0; i-- {
 		h := &r.held[i]
 		if h.supplied {
@@ -101,7 +148,7 @@ func (r *record[K, V]) appendGone(dst []Change[K, V]) []Change[K, V] {
 			continue
 		}
 		key, last := h.Key, len(r.held)-1
-		dst = append(dst, Change[K, V]{Key: key, Gone: true})
+		dst = append(dst, key)
 		*h = r.held[last]
 		r.place[h.Key] = i
 		delete(r.place, key)
