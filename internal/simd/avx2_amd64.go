@@ -43,3 +43,6 @@ func positionSlotsAVX2(out []uint32, positions []Position, l Lattice, lo, size C
 
 //go:noescape
 func fetchPositionsAVX2(c *Columns, positions []Position) (n int)
+
+//go:noescape
+func packMotionAVX2(out *[MotionBlock]uint64, runs *[MotionBlock]uint32, states *MotionStates, lanes []MotionLane, m *Motion)

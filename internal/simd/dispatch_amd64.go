@@ -187,3 +187,11 @@ func fetchPositions(c *Columns, positions []Position) {
 	}
 	fetchPositionsGo(c, positions, n)
 }
+
+func packMotion(out *[MotionBlock]uint64, runs *[MotionBlock]uint32, states *MotionStates, lanes []MotionLane, m *Motion) {
+	if level == Pure {
+		packMotionGo(out, runs, states, lanes, m)
+	} else {
+		packMotionAVX2(out, runs, states, lanes, m)
+	}
+}

@@ -59,3 +59,7 @@ func positionSlots(out []uint32, positions []Position, l Lattice, lo, size Cell)
 func fetchPositions(c *Columns, positions []Position) {
 	fetchPositionsGo(c, positions, 0)
 }
+
+func packMotion(out *[MotionBlock]uint64, runs *[MotionBlock]uint32, states *MotionStates, lanes []MotionLane, m *Motion) {
+	packMotionGo(out, runs, states, lanes, m)
+}

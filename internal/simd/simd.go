@@ -1,4 +1,4 @@
-// Package simd holds the inner loops of relevance and priority. Each has a pure
+// Package simd holds the inner loops of relevance, priority and motion coding. Each has a pure
 // Go form that defines its result. On amd64 most also have AVX2 and AVX-512
 // forms, picked at start-up, whose results are identical to the bit.
 //

@@ -9,6 +9,7 @@ package deltacache
 import (
 	"slices"
 
+	"github.com/earshot-go/earshot/internal/simd"
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/motion"
@@ -51,7 +52,27 @@ type Packer struct {
 	a, b, c schema.Tick // c is b if there are only two, so it is the oldest
 	slope   codec.Slope
 	weights motion.Ages
-	column  []codec.Packed // by index, or nil
+	column  Column
+}
+
+// Column holds every entity's difference for one set of ages, or if zero, none.
+type Column struct {
+	packed []uint64
+	places []uint32 // by index: where in packed it is; nil if packed goes by index
+}
+
+// Filled reports whether the differences were packed ahead.
+func (c *Column) Filled() bool { return c.packed != nil }
+
+// At returns an entity's difference, or zero, if the column is filled, and else its index.
+func (c *Column) At(index uint32) codec.Packed {
+	if int(index) < len(c.places) {
+		index = c.places[index]
+	}
+	if int(index) < len(c.packed) {
+		return codec.Packed(c.packed[index])
+	}
+	return codec.Packed(index)
 }
 
 func newPacker(ages Ages) Packer {
@@ -64,13 +85,17 @@ func newPacker(ages Ages) Packer {
 	return p
 }
 
-// Column returns every entity's difference, by index, or nil if they were not packed ahead.
-func (p *Packer) Column() []codec.Packed { return p.column }
+// Column returns the differences that were packed ahead.
+func (p *Packer) Column() Column { return p.column }
 
+const maxColumns = 32
+
+// How many entities are worth packing ahead for each one needed.
 const (
-	maxColumns = 16
-	// worthPacking is how many entities are worth packing ahead for each one needed.
-	worthPacking = 4
+	worthFormat1   = 4
+	worthFormat2   = 1
+	worthVector    = 20 // format 2, by the kernel
+	worthRecording = 8  // keeping up the states that the kernel reads
 )
 
 // Cache holds the differences packed ahead. Between fills, any goroutine may read it.
@@ -78,7 +103,8 @@ type Cache struct {
 	world   *world.World
 	motions []*motion.Packer // by kind
 	popular []demand
-	columns [maxColumns][]codec.Packed // for each of popular
+	columns [maxColumns]Column // for each of popular
+	recent  recent
 }
 
 // New returns an empty cache.
@@ -87,6 +113,7 @@ func New(w *world.World, c *schema.Catalog) Cache {
 	for _, l := range c.Kinds {
 		cache.motions = append(cache.motions, motion.NewPacker(l))
 	}
+	cache.recent = newRecent(cache.motions)
 	return cache
 }
 
@@ -95,8 +122,8 @@ func (c *Cache) Len() int { return len(c.popular) }
 
 // Get returns an entity's difference, or zero unless it is steady for all the ages.
 func (c *Cache) Get(p *Packer, index uint32) codec.Packed {
-	if p.column != nil {
-		return p.column[index]
+	if p.column.Filled() {
+		return p.column.At(index)
 	}
 	return c.pack(p, c.world.Entity(index))
 }
@@ -114,24 +141,46 @@ func (c *Cache) pack(p *Packer, e *world.Entity) codec.Packed {
 
 // Fill packs the world for the ages most in demand, and clears the demand.
 func (c *Cache) Fill(u *Usage) {
+	c.choose(u)
+	u.clear()
+	for n, d := range c.popular {
+		p, packed := newPacker(d.ages), c.columns[n].packed
+		if c.recent.reach(d.ages, c.world.Tick()) {
+			c.columns[n] = Column{c.recent.pack(packed, &p), c.recent.places}
+			continue
+		}
+		packed = sliceutil.Resized(packed, c.world.Slots())
+		clear(packed)
+		for _, index := range c.world.Changed() {
+			packed[index] = uint64(c.pack(&p, c.world.Entity(index)))
+		}
+		c.columns[n] = Column{packed: packed}
+	}
+}
+
+// choose lists the ages worth packing, and keeps up the recent states while they would be.
+func (c *Cache) choose(u *Usage) {
 	w := c.world
+	cost := len(w.Changed()) + w.Slots()/64
+	if simd.Vector() && slices.ContainsFunc(u.used, func(place uint32) bool {
+		return u.demands[place].ages&isTwo != 0 && u.demands[place].count*worthRecording >= cost
+	}) {
+		c.recent.record(w)
+	}
 	c.popular = c.popular[:0]
 	for _, place := range u.used {
-		if d := u.demands[place]; d.count*worthPacking >= len(w.Changed())+w.Slots()/64 {
+		d, worth := u.demands[place], worthFormat1
+		if c.recent.reach(d.ages, w.Tick()) {
+			worth = worthVector
+		} else if d.ages&isTwo != 0 {
+			worth = worthFormat2
+		}
+		if d.count*worth >= cost {
 			c.popular = append(c.popular, d)
 		}
 	}
-	u.clear()
 	slices.SortFunc(c.popular, func(a, b demand) int { return b.count - a.count })
 	c.popular = c.popular[:min(len(c.popular), maxColumns)]
-	for n, d := range c.popular {
-		p, column := newPacker(d.ages), sliceutil.Resized(c.columns[n], w.Slots())
-		clear(column)
-		for _, index := range w.Changed() {
-			column[index] = c.pack(&p, w.Entity(index))
-		}
-		c.columns[n] = column
-	}
 }
 
 // Packers remembers recent packers, for one goroutine.
@@ -148,7 +197,7 @@ func (s *Packers) For(c *Cache, ages Ages) *Packer {
 		*p, s.ticks[place] = newPacker(ages), 0
 	}
 	if tick := c.world.Tick(); s.ticks[place] != tick {
-		p.column, s.ticks[place] = nil, tick
+		p.column, s.ticks[place] = Column{}, tick
 		if n := slices.IndexFunc(c.popular, func(d demand) bool { return d.ages == ages }); n >= 0 {
 			p.column = c.columns[n]
 		}

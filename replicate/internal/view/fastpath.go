@@ -105,11 +105,7 @@ func (b *steadyBaselines) gather(run *[maxRun]codec.Packed, entries []entry, kin
 		if n.path != pathSteady || n.kind != kind || int16(older-n.start) < 0 {
 			return i
 		}
-		p := codec.Packed(n.index)
-		if int(n.index) < len(cached) {
-			p = cached[n.index]
-		}
-		run[i%maxRun] = p
+		run[i%maxRun] = cached.At(n.index)
 	}
 	return len(entries)
 }
@@ -119,7 +115,7 @@ func (b *steadyBaselines) gather(run *[maxRun]codec.Packed, entries []entry, kin
 func (e *encoder) encodeRun(entries []entry, b *steadyBaselines, u batch.Update) int {
 	s := e.scratch
 	run := s.run[:b.gather(&s.run, entries, u.Kind)]
-	for i := 0; b.packer.Column() == nil && i < len(run); i++ {
+	for i, cached := 0, b.packer.Column(); !cached.Filled() && i < len(run); i++ {
 		run[i] = e.shared.cache.Get(&b.packer, uint32(run[i]))
 		if run[i] == 0 {
 			break

@@ -44,6 +44,13 @@ func (e *Entity) Kind() uint8 { return e.kind }
 // Row returns a number that is small, and the entity's alone within its kind.
 func (e *Entity) Row() uint32 { return e.row }
 
+// Slot returns a number that is the entity's alone among those of its kind that have
+// changed within the history, or 0 if it has not.
+func (e *Entity) Slot() uint32 { return e.slot }
+
+// Steady returns for how many ticks up to its last change [Entity.SteadyFor] holds.
+func (e *Entity) Steady() schema.Tick { return schema.Tick(e.steady) }
+
 // Live reports whether the entity is part of the last tick's world.
 func (e *Entity) Live() bool { return e.flags&isLive != 0 }
 
