@@ -244,13 +244,10 @@ func TestViewersShareADownloadWithoutACopyEach(t *testing.T) {
 func TestADownloadGetsItsShareAndChatDoesNotWait(t *testing.T) {
 	const size = 200_000
 	for _, test := range []struct {
-		budget, movers int
-		loss, share    float64
-	}{
-		{32_000, 0, 0, 1}, {32_000, 300, 0, 0.25}, {32_000, 300, 5, 0.25}, {32_000, 0, 5, 1},
-		{256_000, 0, 0, 1}, {128_000, 600, 0, 0.25},
-	} {
-		w := newCamp(t, replicate.Config{})
+		budget, overhead, movers int
+		loss, share              float64
+	}{{32_000, 0, 0, 0, 1}, {32_000, 28, 0, 0, 1}, {32_000, 0, 0, 5, 1}, {256_000, 28, 0, 0, 1}, {32_000, 28, 100, 0, 0.25}} {
+		w := newCamp(t, replicate.Config{Overhead: test.overhead})
 		w.addMovers(test.movers)
 		c := w.settled(w.join(replicate.ViewerConfig{Budget: test.budget}, tripOf(100, test.loss)))
 		got := w.downloads(c)
@@ -264,7 +261,7 @@ func TestADownloadGetsItsShareAndChatDoesNotWait(t *testing.T) {
 			}
 		})
 		var second []int // the bits of each of the last ticks
-		c.onSent = func(packet []byte) { second[len(second)-1] += 8 * len(packet) }
+		c.onSent = func(packet []byte) { second[len(second)-1] += 8 * (len(packet) + test.overhead) }
 		before := c.Stats().Updates
 		must(w.terrain.Send(c.Viewer, region{}, noiseBytes(size)))
 		took := w.until(10*time.Minute, func() bool {

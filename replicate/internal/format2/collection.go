@@ -130,7 +130,7 @@ func readCollection(r *codec.Reader, f *schema.Field, old *schema.Collection) *s
 func (p *patcher) grow(r *codec.Reader, n int) int {
 	each := int64(1)
 	if elem := p.field.Elem; elem != nil {
-		each = int64(1 + 4*elem.Width + 8*len(elem.Collections))
+		each = int64(4*max(elem.Width, 1) + 8*len(elem.Collections))
 	}
 	r.Spend(int64(n) * each)
 	if p.built.Len+n > int(p.field.Max) {

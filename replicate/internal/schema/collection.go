@@ -45,7 +45,11 @@ func (c *Collection) Footprint() int64 {
 	if c == nil {
 		return 0
 	}
-	return collectionBytes + int64(4*len(c.Words)+len(c.Text)) + Collections(c.Nested).Footprint()
+	content := len(c.Text)
+	if content == 0 {
+		content = 4 * max(len(c.Words), c.Len) // an element with no fields still takes room in Go
+	}
+	return collectionBytes + int64(content) + Collections(c.Nested).Footprint()
 }
 
 // Collections are those of one state, in the order of its layout's. The slice
