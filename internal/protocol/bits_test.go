@@ -1,6 +1,6 @@
 package protocol
 
-// This file, fields_test.go and the client files follow docs/protocol.md, and may
+// This file, fields_test.go and the client files follow docs/protocol-1.md, and may
 // import nothing from the library.
 
 import "math/bits"

@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// pageClient is a client as docs/protocol.md describes one. It is written to be
+// pageClient is a client as docs/protocol-1.md describes one. It is written to be
 // read, not to be fast, and never drops an old sample.
 type pageClient struct {
 	schema schema

@@ -1,5 +1,5 @@
 // Package protocol holds only tests. They pin the packet format, and hold
-// docs/protocol.md to it with a second client that shares no code with the library.
+// docs/protocol-1.md to it with a second client that shares no code with the library.
 //
 // The golden transcripts, testdata/*.txt, test decoding. Both clients replay them,
 // and they are never rewritten: one that fails means that format 1 has broken. To

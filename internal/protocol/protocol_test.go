@@ -55,7 +55,7 @@ func loadTranscript(t *testing.T, path string) []step {
 
 func readPage(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/protocol.md")
+	page, err := os.ReadFile("../../docs/protocol-1.md")
 	require.NoError(t, err)
 	return string(page)
 }

@@ -1,6 +1,6 @@
 // Package codec is the packet format, as pure functions over plain structs. Each
 // part has a file, with its write, its read and its size side by side. Nothing
-// here remembers a connection. docs/protocol.md gives every bit.
+// here remembers a connection. docs/protocol-1.md gives every bit.
 //
 // A packet to a client is, in order:
 //
