@@ -20,7 +20,7 @@ import (
 var layout = testbed.Must(world.NewLayout("w", 64, 1))
 
 // serve stands in for a gateway that holds one entity. It answers a session's first
-// report with rubbish and one true packet, and then says nothing more.
+// report with junk and one true packet, and then says nothing more.
 func serve(t *testing.T, layout world.Layout, e world.Entity) netip.AddrPort {
 	socket := testbed.Must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
 	t.Cleanup(func() { _ = socket.Close() })
@@ -38,7 +38,7 @@ func serve(t *testing.T, layout world.Layout, e world.Entity) netip.AddrPort {
 				return
 			}
 			if r, err := link.Decode(buffer[:n]); err == nil && len(r.Ack) == 0 {
-				_, _ = socket.WriteToUDPAddrPort([]byte("rubbish"), from)
+				_, _ = socket.WriteToUDPAddrPort([]byte("junk"), from)
 				_, _ = socket.WriteToUDPAddrPort(packet, from)
 			}
 		}
