@@ -12,8 +12,8 @@ import (
 
 // formats is the packet formats that this release speaks, and newestFormat the highest.
 const (
-	formats      frame.Formats = 0b11
-	newestFormat               = 2
+	formats      = frame.Formats(0b11)
+	newestFormat = 2
 )
 
 // secretHash stands for a secret on the server, so that the time that a look-up takes

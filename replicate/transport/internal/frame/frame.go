@@ -1,5 +1,5 @@
 // Package frame encodes the messages that the two ends of a connection exchange, on
-// any carrier. docs/transport.md specifies them.
+// any carrier. docs/frames.md specifies them.
 package frame
 
 import (
