@@ -18,7 +18,7 @@ func visit(name, token string, dialers ...transport.Dialer) (string, error) {
 		return "", err
 	}
 	client, err := transport.NewClient(replica, transport.ClientConfig{
-		Dialers: dialers,
+		Dialers: dialers, // best first
 		Token:   func(context.Context) (string, error) { return token, nil },
 	})
 	if err != nil {

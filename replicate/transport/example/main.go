@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"os"
 	"time"
 
@@ -38,8 +37,8 @@ func run(out io.Writer) error {
 	const anyPort = "127.0.0.1:0"
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	ready, served := make(chan [3]net.Addr), make(chan error)
-	go func() { served <- serve(ctx, [3]string{anyPort, anyPort, anyPort}, secure, key, ready) }()
+	ready, served := make(chan addresses), make(chan error)
+	go func() { served <- serve(ctx, addresses{anyPort, anyPort, anyPort}, secure, key, ready) }()
 	select {
 	case at := <-ready:
 		err = visitAll(out, at, transport.Trust{Pins: []transport.Pin{pin}}, key)
@@ -50,10 +49,10 @@ func run(out io.Writer) error {
 	}
 }
 
-func visitAll(out io.Writer, at [3]net.Addr, trust transport.Trust, key []byte) error {
-	udp := dtls.Dialer(at[0].String(), trust)
-	quic := webtransport.Dialer("https://"+at[1].String(), trust)
-	tcp := websocket.Dialer("wss://"+at[2].String(), trust)
+func visitAll(out io.Writer, at addresses, trust transport.Trust, key []byte) error {
+	udp := dtls.Dialer(at.dtls, trust)
+	quic := webtransport.Dialer("https://"+at.webtransport, trust)
+	tcp := websocket.Dialer("wss://"+at.websocket, trust)
 	for _, visitor := range []struct {
 		name string
 		life time.Duration

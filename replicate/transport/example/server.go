@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"net"
 	"time"
 
 	"github.com/earshot-go/earshot/replicate"
@@ -16,9 +15,11 @@ import (
 	"github.com/earshot-go/earshot/replicate/transport/webtransport"
 )
 
-// serve runs the game until the context ends. It listens at bind for DTLS, WebTransport
-// and WebSocket, and sends ready the addresses that it got.
-func serve(ctx context.Context, bind [3]string, secure *tls.Config, key []byte, ready chan<- [3]net.Addr) error {
+// addresses has a host and port for each carrier.
+type addresses struct{ dtls, webtransport, websocket string }
+
+// serve runs the game until the context ends. It sends ready the addresses that it got.
+func serve(ctx context.Context, at addresses, secure *tls.Config, key []byte, ready chan<- addresses) error {
 	world, err := replicate.NewServer(schema, replicate.Config{TickRate: 30})
 	if err != nil {
 		return err
@@ -28,13 +29,13 @@ func serve(ctx context.Context, bind [3]string, secure *tls.Config, key []byte, 
 		return err
 	}
 	defer server.Close()
-	udp, err1 := dtls.Listen(server, bind[0], dtls.Config{TLS: secure})
-	quic, err2 := webtransport.Listen(server, bind[1], webtransport.Config{TLS: secure})
-	tcp, err3 := websocket.Listen(server, bind[2], websocket.Config{TLS: secure})
+	udp, err1 := dtls.Listen(server, at.dtls, dtls.Config{TLS: secure})
+	quic, err2 := webtransport.Listen(server, at.webtransport, webtransport.Config{TLS: secure})
+	tcp, err3 := websocket.Listen(server, at.websocket, websocket.Config{TLS: secure})
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return err
 	}
-	ready <- [3]net.Addr{udp, quic, tcp}
+	ready <- addresses{udp.String(), quic.String(), tcp.String()}
 
 	game, began := newGame(world), time.Now()
 	for ticks := time.Tick(time.Second / 30); ctx.Err() == nil; <-ticks {
