@@ -37,10 +37,21 @@ func orbiterCatalog(t *testing.T) *schema.Catalog {
 		require.NoError(t, err)
 		c.Kinds = append(c.Kinds, l)
 	}
+	counter, err := schema.NewInt("counter", 0, 3)
+	require.NoError(t, err)
+	l, err := schema.NewLayout("tally", []schema.Field{counter})
+	require.NoError(t, err)
+	c.Kinds = append(c.Kinds, l)
 	return &c
 }
 
+// tally is the kind that has no smooth lane.
+const tally = 2
+
 func (o *orbiter) state() []uint32 {
+	if o.kind == tally {
+		return []uint32{uint32(o.phase*50) % 4}
+	}
 	sin, cos := math.Sincos(o.phase)
 	return []uint32{uint32(o.radius * (1 + sin)), o.counter, uint32(o.radius * (1 + cos)), uint32(o.phase*80) % 512}
 }
@@ -51,7 +62,7 @@ func (o *orbiter) step(t *testing.T, w *world.World, rng *rand.Rand) {
 		o.key = 0
 	}
 	if o.key == 0 {
-		*o = orbiter{kind: uint8(rng.IntN(2)), speed: 0.02 + rng.Float64()/20}
+		*o = orbiter{kind: uint8(rng.IntN(3)), speed: 0.02 + rng.Float64()/20}
 		o.radius = math.Exp2(5 + rng.Float64()*(7+16*float64(o.kind)))
 		key, err := w.Spawn(o.kind, o.state())
 		require.NoError(t, err)

@@ -7,12 +7,13 @@ import (
 )
 
 // Words returns where in a state the smooth lanes lie, and every word of the other
-// public ones. It reports false if there are too many smooth lanes to pack.
+// public ones. It reports false if there are no smooth lanes to pack, or too many.
 func (p *Packer) Words() (smooth, others []uint32, ok bool) {
 	for _, n := range p.smooth {
 		smooth = append(smooth, n.word)
 	}
-	return smooth, p.others, len(smooth) <= maxPackedLanes && !slices.ContainsFunc(p.smooth, func(n packedLane) bool { return n.width == 0 })
+	return smooth, p.others, len(smooth) > 0 && len(smooth) <= maxPackedLanes &&
+		!slices.ContainsFunc(p.smooth, func(n packedLane) bool { return n.width == 0 })
 }
 
 // ForBlocks returns what [simd.PackMotion] needs to give the bits of Pack, with the
