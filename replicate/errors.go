@@ -35,7 +35,8 @@ var (
 	// ErrNeverSent reports a request or a payload whose stream ended before any of it
 	// had been sent. It is safe to send again.
 	ErrNeverSent = errs.ErrNeverSent
-	// ErrOutcomeUnknown reports one whose stream ended later: it may have been carried out.
+	// ErrOutcomeUnknown reports one whose stream ended later, or that the server
+	// abandoned: it may have been carried out.
 	ErrOutcomeUnknown = errs.ErrOutcomeUnknown
 	// ErrCancelled reports a [Transfer] that either end gave up.
 	ErrCancelled = errs.ErrCancelled

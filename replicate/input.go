@@ -63,7 +63,7 @@ func (in *Input[T]) Send(p *Replica, input T) (seq uint64, err error) {
 // AppendDue appends, in order, the viewer's inputs that are due in the tick that
 // the next [Server.Tick] will close. There is usually one. Run them all, and set
 // the followed entity before that call: the client is told that its state
-// includes them.
+// includes them, unless the game uses [Viewer.ConfirmInputs].
 func (in *Input[T]) AppendDue(dst []Command[T], v *Viewer) []Command[T] {
 	if v.server == nil || in.check(v.server.definitions) != nil {
 		return dst
@@ -74,6 +74,16 @@ func (in *Input[T]) AppendDue(dst []Command[T], v *Viewer) []Command[T] {
 		dst = append(dst, command)
 	}
 	return dst
+}
+
+// ConfirmInputs is for a gateway, which passes inputs on to the server that runs them. It
+// says that the followed entity, as set for the next tick, includes those up to the one
+// whose [Command.Seq] is seq. From the first call on, a [Predictor] replays every input
+// that has come due until it is confirmed. So call it with 0 when the viewer is added.
+func (v *Viewer) ConfirmInputs(seq uint64) {
+	if v.server != nil {
+		v.sender.Inputs.Confirm(seq, v.server.world.Tick())
+	}
 }
 
 // Held returns the viewer's newest input that has come due, for controls that

@@ -79,7 +79,7 @@ func (e *RefusedError) Error() string { return "replicate: the request was refus
 
 // Send is [Message.Send] for a request. Unless it fails, done is called exactly once:
 // by [Replica.Apply] with the reply or a [*RefusedError], or when the stream ends,
-// with [ErrNeverSent] or [ErrOutcomeUnknown].
+// with [ErrNeverSent] or [ErrOutcomeUnknown]. [Call.Abandon] also gives that last.
 //
 // By the time of a reply, the entities in view that the client follows or owns are
 // at least as new as the tick in which the server gave it.
@@ -90,7 +90,9 @@ func (r *Request[Q, R]) Send(p *Replica, request Q, done func(reply R, err error
 	return r.message.send(p, &request, func(reply *message.Reply) {
 		var value R
 		err := reply.Err
-		if reply.Refused {
+		if reply.Refused && reply.Reason == format2.OutcomeUnknown {
+			err = ErrOutcomeUnknown
+		} else if reply.Refused {
 			err = &RefusedError{reply.Reason}
 		} else if err == nil {
 			b := p.core.Match().Replies.Bindings[r.message.index]
@@ -137,6 +139,11 @@ func (c Call[Q, R]) Reply(reply R) error {
 
 // Refuse answers the request with a [*RefusedError]. Its reason is cut to 255 bytes.
 func (c Call[Q, R]) Refuse(reason string) error { return c.to.refuse(reason) }
+
+// Abandon answers the request with [ErrOutcomeUnknown], as when it was passed on to a
+// server that has since died. It travels as a refusal with the reason "outcome unknown",
+// which is reserved for it.
+func (c Call[Q, R]) Abandon() error { return c.to.refuse(format2.OutcomeUnknown) }
 
 // caller is where a request's answer goes.
 type caller struct {

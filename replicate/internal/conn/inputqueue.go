@@ -47,6 +47,11 @@ type InputQueue struct {
 	taken    uint64 // the newest handed to the game, or passed over
 	received uint64 // the newest seen
 
+	relayed     bool        // the game says which inputs have run; this outlives a stream
+	handed      uint64      // the newest handed to the game
+	confirmed   uint64      // the newest that it says has run
+	confirmedIn schema.Tick // the tick in which it said so
+
 	takenFor schema.Tick // the tick for which inputs were last taken
 	timing   inputTiming
 	credit   inputCredit
@@ -67,7 +72,7 @@ type progress struct {
 func NewInputQueue(cfg *InputConfig) InputQueue { return InputQueue{cfg: cfg} }
 
 // Reset drops every input, for a new stream.
-func (q *InputQueue) Reset() { *q = InputQueue{cfg: q.cfg, stats: q.stats} }
+func (q *InputQueue) Reset() { *q = InputQueue{cfg: q.cfg, stats: q.stats, relayed: q.relayed} }
 
 // Stats counts the inputs so far.
 func (q *InputQueue) Stats() InputStats { return q.stats }
@@ -165,7 +170,7 @@ func (q *InputQueue) drain(tick schema.Tick) {
 	q.takenFor = tick + 1
 	if n := len(q.due); n > 0 {
 		q.taken, q.heldAt = q.due[n-1].Seq, tick+1
-		q.held = append(q.held[:0], q.due[n-1].State...)
+		q.handed, q.held = q.taken, append(q.held[:0], q.due[n-1].State...)
 	}
 	if q.schedule.Len() == 0 {
 		q.taken = q.received
@@ -174,9 +179,20 @@ func (q *InputQueue) drain(tick schema.Tick) {
 
 // AdvanceTo counts as run the inputs that were taken for a tick now closed.
 func (q *InputQueue) AdvanceTo(tick schema.Tick) {
-	if q.takenFor <= tick {
+	switch {
+	case q.takenFor > tick || q.confirmedIn > tick:
+	case q.relayed && q.confirmed < q.handed:
+		q.run = max(q.run, q.confirmed)
+	default:
 		q.run = q.taken
 	}
+}
+
+// Confirm says that the world of the tick after tick includes the inputs up to seq. From
+// then on, an input that was handed to the game counts as run only by this call.
+func (q *InputQueue) Confirm(seq uint64, tick schema.Tick) {
+	q.AdvanceTo(tick)
+	q.relayed, q.confirmed, q.confirmedIn = true, max(q.confirmed, min(seq, q.handed)), tick+1
 }
 
 func (q *InputQueue) progress() progress {

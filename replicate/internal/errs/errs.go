@@ -19,7 +19,7 @@ var (
 	ErrMalformed      = errors.New("replicate: malformed packet")
 	ErrOutdated       = errors.New("replicate: the client is too old for the server")
 	ErrNeverSent      = errors.New("replicate: the stream ended before it was sent")
-	ErrOutcomeUnknown = errors.New("replicate: the stream ended, and the outcome is unknown")
+	ErrOutcomeUnknown = errors.New("replicate: the outcome is unknown")
 	ErrCancelled      = errors.New("replicate: transfer cancelled")
 	ErrVersion        = errors.New("replicate: unknown packet format")
 )

@@ -176,6 +176,9 @@ const (
 	ReplyKinds
 )
 
+// OutcomeUnknown is the reason of a refusal that is none: the request may have been carried out.
+const OutcomeUnknown = "outcome unknown"
+
 // MaxReason is the most bytes in a refusal's reason.
 const MaxReason = 255
 
