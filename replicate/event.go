@@ -119,6 +119,9 @@ func (s *Server) send(event compose.Event, to Audience) error {
 	case to.subject != 0 && !s.Alive(to.subject):
 		return s.world.Check(to.subject)
 	}
+	if to.all || to.group != 0 || to.subject != 0 {
+		s.shared.TellObservers(event)
+	}
 	var refused *DeliveryError
 	for _, v := range s.candidates(to) {
 		if v == to.except || to.subject != 0 && !v.sender.View.Observes(to.subject) {

@@ -17,6 +17,8 @@ import (
 // parts says which of the others each internal package may import. All may use errs.
 var parts = map[string][]string{
 	"errs":       {},
+	"access":     {},
+	"samples":    {"schema", "codec"},
 	"schema":     {},
 	"congestion": {},
 	"motion":     {"schema", "codec"},
@@ -36,7 +38,7 @@ var parts = map[string][]string{
 	"holdings":   {"schema", "codec", "format2", "conn", "reliable"},
 	"view":       {"motion", "schema", "codec", "format2", "conn", "message", "world", "interest", "deltacache", "holdings", "batch", "rewind"},
 	"compose":    {"schema", "codec", "format2", "congestion", "conn", "reliable", "message", "world", "batch", "view"},
-	"replica":    {"motion", "schema", "codec", "format2", "conn", "reliable", "message", "binding", "timeline"},
+	"replica":    {"motion", "schema", "codec", "format2", "conn", "reliable", "message", "binding", "samples", "timeline"},
 }
 
 // source returns the imports of a folder's Go files, less its tests, their length in lines,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/earshot-go/earshot/replicate/internal/access"
 	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/replica"
@@ -32,12 +33,15 @@ type ReplicaConfig struct {
 
 // Replica is a client's copy of what its viewer sees. It is for one goroutine.
 type Replica struct {
+	replicaHandle
 	core replica.Replica
 
 	onAdvance func(dt time.Duration) // the predictor's, or nil
 	encoder   encoder
 	crowds    []Crowd
 }
+
+type replicaHandle = access.Handle[replica.Replica]
 
 // ReplicaStats counts what a replica has applied since it was made.
 type ReplicaStats struct {
@@ -88,6 +92,7 @@ func NewReplica(schema *Schema, cfg ReplicaConfig) (*Replica, error) {
 		return nil, err
 	}
 	p := new(Replica)
+	p.replicaHandle = access.To(&p.core)
 	p.core.Init(d, replica.Config{EntityLimit: cfg.EntityLimit, RenderDelay: cfg.RenderDelay, Budget: codec.Bits(cmp.Or(cfg.Budget, 128_000))})
 	return p, nil
 }

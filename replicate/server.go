@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
+	"github.com/earshot-go/earshot/replicate/internal/access"
 	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/compose"
@@ -25,6 +26,7 @@ import (
 // one at a time for each viewer, beside calls that only read entities. Any other
 // call needs the server to itself.
 type Server struct {
+	serverHandle
 	cfg         Config
 	definitions *binding.Definitions
 	catalog     *schema.Catalog    // as it is sent
@@ -47,6 +49,8 @@ type Server struct {
 	encoder   encoder
 	draft     conn.Message // the event being sent, in format 1
 }
+
+type serverHandle = access.Handle[compose.Shared]
 
 // ServerStats describes the last tick.
 type ServerStats struct {
@@ -81,6 +85,7 @@ func newServer(d *binding.Definitions, cfg Config) (*Server, error) {
 	w := world.New(c, world.Config{History: cfg.History, EntityLimit: cfg.EntityLimit, CellSize: cfg.Radius * 2 / 3, RestTicks: cfg.RestTicks})
 	crowd := interest.CrowdConfig{Include: cfg.Crowd.Include, Theta: cfg.Crowd.Theta, Every: cfg.ticks(cfg.Crowd.Every), Summaries: cfg.Crowd.Summaries, Vetoed: cfg.Veto != nil}
 	s := &Server{cfg: cfg, definitions: d, catalog: c, bindings: match.Kinds.Bindings, world: w, values: make([]valueStore, len(c.Kinds)), epoch: cfg.FirstEpoch}
+	s.serverHandle = access.To(&s.shared)
 	s.setter = Setter{server: s, stager: w.Stager()}
 	s.audiences = audiences{observers: interest.NewObservers(w, cfg.Radius), groups: map[Group][]*Viewer{}}
 	s.onCall, s.onUpload = sliceutil.Resized(s.onCall, len(c.Requests)), sliceutil.Resized(s.onUpload, len(c.Payloads))
@@ -88,7 +93,7 @@ func newServer(d *binding.Definitions, cfg Config) (*Server, error) {
 		World: w, Catalog: c, Views: view.NewShared(w, c, schema.Tick(cfg.History), cfg.longHistory(), crowd),
 		Inputs:    conn.InputConfig{Layout: c.Input, Interval: cfg.interval(), Late: cfg.ticks(cfg.InputLate), Early: cfg.ticks(cfg.InputEarly)},
 		Greeting:  codec.Greeting{Checksum: codec.Checksum(c), Interval: cfg.interval()},
-		KeepAlive: cfg.KeepAlive, TickRate: cfg.TickRate, EventLimit: cfg.EventLimit,
+		KeepAlive: cfg.KeepAlive, TickRate: cfg.TickRate, EventLimit: cfg.EventLimit, Format: cfg.Format,
 	}
 	if cfg.Format == 2 {
 		if err := s.enableFormat2(); err != nil {
@@ -106,6 +111,7 @@ func (s *Server) Tick(now time.Duration) {
 	s.shared.Clock.AdvanceTo(now)
 	s.world.Commit()
 	s.shared.Views.Refresh()
+	s.shared.ServeObservers()
 }
 
 // checkIdle refuses a change to the world from a function that the server is calling.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/earshot-go/earshot/replicate/internal/access"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/compose"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
@@ -16,6 +17,7 @@ import (
 // what it sees, never the size of the world. Nothing is near it until it has an
 // eye, from [Viewer.SetEye] or [Viewer.Follow].
 type Viewer struct {
+	viewerHandle
 	server *Server // nil once closed
 	id     world.ViewerID
 	tag    uint64
@@ -29,6 +31,8 @@ type Viewer struct {
 	packets []byte      // for Server.Serve, one after another
 	ends    []int       // 0, and then the end of each of those
 }
+
+type viewerHandle = access.Handle[compose.Sender]
 
 // AddViewer starts a stream for a new client.
 func (s *Server) AddViewer(cfg ViewerConfig) (*Viewer, error) {
@@ -45,6 +49,7 @@ func (s *Server) AddViewer(cfg ViewerConfig) (*Viewer, error) {
 		}
 	}
 	v := &Viewer{server: s, id: s.lastID + 1, tag: cfg.Tag}
+	v.viewerHandle = access.To(&v.sender)
 	v.sender.Init(&s.shared, own.Format, cfg.transport(&own), view.Config{ID: v.id, Margin: cfg.Margin, Veto: v.bindVeto(), Priority: v.bindPriority()})
 	if err := cmp.Or(
 		atLeast("Margin", cfg.Margin, 0),
@@ -122,6 +127,9 @@ func (v *Viewer) Close() {
 	s := v.server
 	if s == nil {
 		return
+	}
+	if v.sender.Tap != nil {
+		v.sender.Tap.Closing()
 	}
 	stats, session := v.Stats(), v.sender.Session
 	for groups := v.sender.View.Interest.Groups; len(groups()) > 0; {

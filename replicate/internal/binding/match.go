@@ -93,3 +93,16 @@ func (d *Definitions) Match(c *schema.Catalog) (*Match, error) {
 	}
 	return m, errors.Join(faults...)
 }
+
+// Unbound returns the match of a reader that has no Go types, and knows a catalog's
+// kinds and events by their own numbers.
+func Unbound(c *schema.Catalog) *Match {
+	same := func(count int) Pairs {
+		p := Pairs{Bindings: make([]*Binding, count)}
+		for n := range count {
+			p.Wire, p.Own = append(p.Wire, n), append(p.Own, n)
+		}
+		return p
+	}
+	return &Match{Catalog: c, Kinds: same(len(c.Kinds)), Events: same(len(c.Events))}
+}

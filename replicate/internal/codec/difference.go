@@ -107,6 +107,7 @@ func ReadMode(r *Reader) (m Mode) {
 // ReadDifference reads what follows the mode.
 func ReadDifference(r *Reader, l *schema.Layout, state []uint32, sh schema.Shape, b *Baselines, m Mode) {
 	copy(state, b.Newer)
+	r.Mark(l, HeadPart)
 	for i := range l.Lanes {
 		switch n := &l.Lanes[i]; {
 		case !sh.Has(n.Need):
@@ -115,6 +116,7 @@ func ReadDifference(r *Reader, l *schema.Layout, state []uint32, sh schema.Shape
 		case m.Flagged:
 			ReadChange(r, n, state)
 		}
+		r.Mark(l, Part(l.Lanes[i].Word))
 	}
 }
 

@@ -103,6 +103,7 @@ func (e *Events) Read(r *Reader, c *schema.Catalog) {
 			if named := r.Bool(); named {
 				l.SetTarget(state, i, schema.NewKey(uint32(r.Bits(schema.IndexBits)), uint16(r.Bits(schema.GenerationBits))))
 			}
+			r.Mark(l.Layout, Part(l.Refs[i].Word))
 		}
 		a.to = len(e.states)
 		e.List = append(e.List, a)

@@ -15,6 +15,9 @@ type Reader struct {
 	wire.Reader
 	fault string
 	spent int64 // bytes of memory that the input has asked for
+
+	meter    *Meter // or nil
+	unmarked int    // the bits that remained at the last mark
 }
 
 // maxSpent bounds the memory that one packet or message can make a decoder take.
@@ -23,7 +26,7 @@ const maxSpent = 8 * schema.MaxFootprint
 // Reset starts reading a packet.
 func (r *Reader) Reset(packet []byte) {
 	r.Reader.Reset(packet)
-	r.fault, r.spent = "", 0
+	r.fault, r.spent, r.meter = "", 0, nil
 }
 
 // Fail refuses the packet, unless there is an earlier reason to.

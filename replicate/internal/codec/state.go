@@ -17,9 +17,11 @@ func WriteState(w *wire.Writer, l *schema.Layout, state []uint32, sh schema.Shap
 // ReadState fills state, with zeros for the lanes that sh does not show.
 func ReadState(r *Reader, l *schema.Layout, state []uint32, sh schema.Shape) {
 	clear(state)
+	r.Mark(l, HeadPart)
 	for i := range l.Lanes {
 		if n := &l.Lanes[i]; sh.Has(n.Need) {
 			ReadLane(r, n, state)
+			r.Mark(l, Part(n.Word))
 		}
 	}
 }

@@ -57,7 +57,15 @@ func (s *Sender) Append(dst []byte, scratch *view.Scratch) []byte {
 	}
 	s.Pacer.Cadence.Sent()
 	s.charge(codec.Written(&c.out), c.now)
-	return c.out.Bytes()
+	return s.sent(c.out.Bytes(), len(dst), false)
+}
+
+// sent shows any tap the packet that starts at from in buf, which it returns.
+func (s *Sender) sent(buf []byte, from int, further bool) []byte {
+	if s.Tap != nil {
+		s.Tap.Sent(buf[from:], further)
+	}
+	return buf
 }
 
 // charge accounts for a packet of the given size.

@@ -31,6 +31,8 @@ type Shared struct {
 	TickRate   float64
 	EventLimit int
 	Sessions   *message.Config // nil until a viewer has format 2
+	Format     int             // the server's own
+	Observers  []*Observer
 
 	// OnPacket, if not nil, lets tests look into each decision.
 	OnPacket func(*Sender, *view.Scratch)
@@ -52,6 +54,7 @@ type Sender struct {
 	Inputs  conn.InputQueue
 	Outbox  conn.Outbox     // in format 1
 	Session *message.Server // in format 2; otherwise nil
+	Tap     Tap             // or nil
 
 	shared    *Shared
 	format    int
@@ -98,11 +101,14 @@ func (s *Sender) Format() int { return s.format }
 // Start begins a stream for a client that has nothing, and drops what was queued.
 func (s *Sender) Start(epoch uint32) {
 	old := s.Session
+	if s.Tap != nil {
+		s.Tap.Restarting(false)
+	}
 	if s.format == format2.Version {
 		s.Session, s.session = message.NewServer(s.shared.Sessions, s.View.ForMessages()), epoch
 		s.View.UseSession(s.Session)
 	}
-	s.Resume(epoch)
+	s.beginStream(epoch)
 	if old != nil {
 		s.expired += old.Expired()
 		old.Close() // last, since it may call the game
@@ -111,6 +117,13 @@ func (s *Sender) Start(epoch uint32) {
 
 // Resume begins a stream, in which the entities start afresh and the session carries on.
 func (s *Sender) Resume(epoch uint32) {
+	if s.Tap != nil {
+		s.Tap.Restarting(s.Session != nil)
+	}
+	s.beginStream(epoch)
+}
+
+func (s *Sender) beginStream(epoch uint32) {
 	g := s.shared.Greeting
 	g.Format, g.Epoch, g.Session = s.format, epoch, s.session
 	g.History, g.PacketBytes = s.View.History(), s.Pacer.PacketSize().Bytes()
@@ -173,6 +186,13 @@ func (s *Sender) Receive(packet []byte, arrived time.Duration, timed bool) error
 	baseMoved := s.Stream.Acknowledge(a, &s.Path, tick)
 	if baseMoved {
 		s.settle()
+	}
+	switch {
+	case s.Tap == nil:
+	case s.Session == nil:
+		s.Tap.Received(nil)
+	default:
+		s.Tap.Received(s.Session.Report())
 	}
 	return nil
 }

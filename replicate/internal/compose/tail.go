@@ -132,5 +132,5 @@ func (s *Sender) AppendFurther(dst []byte) []byte {
 		return dst
 	}
 	s.charge(codec.Written(&w), s.shared.Clock.Now())
-	return w.Bytes()
+	return s.sent(w.Bytes(), len(dst), true)
 }

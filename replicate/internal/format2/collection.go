@@ -87,13 +87,13 @@ func (d *differ) writeChanged(w *wire.Writer, i, j int, limit codec.Bits) {
 func ReadCollections(r *codec.Reader, l *schema.Layout, sh schema.Shape, base schema.Collections) schema.Collections {
 	cs, copied := base.Shown(l, sh), false
 	for i, f := range l.Collections {
-		if changed := sh.Has(f.Need) && r.Bool(); !changed {
-			continue
+		if changed := sh.Has(f.Need) && r.Bool(); changed {
+			if !copied {
+				cs, copied = append(make(schema.Collections, 0, len(l.Collections)), cs...)[:len(l.Collections)], true
+			}
+			cs[i] = readCollection(r, f, cs[i])
 		}
-		if !copied {
-			cs, copied = append(make(schema.Collections, 0, len(l.Collections)), cs...)[:len(l.Collections)], true
-		}
-		cs[i] = readCollection(r, f, cs[i])
+		r.Mark(l, codec.FirstCollection+codec.Part(i))
 	}
 	return cs
 }

@@ -149,7 +149,7 @@ func TestEditsTurnAnyBaselineIntoItsSuccessor(t *testing.T) {
 
 			transfer := AppendTransfer(nil, uint8(seed%Slots), l, sh, base, next)
 			require.EqualValues(t, seed%Slots, TransferSlot(transfer))
-			require.True(t, want.Equal(valid(ReadTransfer(transfer, l, sh, base))), "seed %d", seed)
+			require.True(t, want.Equal(valid(ReadTransfer(transfer, l, sh, base, nil))), "seed %d", seed)
 			base = next
 		}
 	}
@@ -272,7 +272,7 @@ func FuzzReadCollections(f *testing.F) {
 			require.True(t, cs.Equal(valid(decoded(l, schema.Owner, base, encoded(l, schema.Owner, base, cs).Bytes()))))
 		}
 		check(decoded(l, schema.Owner, base, data))
-		check(ReadTransfer(data, l, schema.Owner, base))
+		check(ReadTransfer(data, l, schema.Owner, base, nil))
 		require.Equal(t, before, encoded(l, schema.Owner, nil, base).Bytes())
 	})
 }

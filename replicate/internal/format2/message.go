@@ -132,6 +132,7 @@ func (v *Value) Read(r *codec.Reader, l *schema.Layout) {
 	v.Collections = ReadCollections(r, l, 0, nil)
 	for i := range l.Refs {
 		l.SetTarget(v.State, i, schema.NewKey(uint32(r.Count(refIndexOrder, schema.MaxIndex)), uint16(r.Count(0, schema.MaxGeneration))))
+		r.Mark(l, codec.Part(l.Refs[i].Word))
 	}
 }
 
@@ -195,3 +196,12 @@ func (b *Body) EncodeReason(reason string) {
 
 // ReadReason reads the body of a refusal.
 func ReadReason(r *codec.Reader) string { return readName(r) }
+
+// WriteBytes writes a length, and that many bytes.
+func WriteBytes(w *wire.Writer, data []byte) {
+	w.Golomb(uint64(len(data)), 0)
+	w.Copy(data, 0, 8*len(data))
+}
+
+// ReadBytes reads those.
+func ReadBytes(r *codec.Reader) []byte { return r.AppendBytes(nil, r.Golomb(0)) }

@@ -170,7 +170,10 @@ func (s *Section) readFragment(r *codec.Reader) (f Fragment) {
 	if !f.Cancelled {
 		f.Offset, f.Last = int(r.Count(offsetOrder, MaxMessage)), r.Bool()
 		from := len(s.bytes)
-		s.bytes = r.AppendBytes(s.bytes, r.Count(lengthOrder, codec.MaxPacket))
+		length := r.Count(lengthOrder, codec.MaxPacket)
+		r.Mark(nil, codec.ChannelPart)
+		s.bytes = r.AppendBytes(s.bytes, length)
+		r.Mark(nil, codec.StreamPart-codec.Part(f.Stream))
 		f.Data = s.bytes[from:]
 	}
 	return f

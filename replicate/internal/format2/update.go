@@ -110,10 +110,11 @@ func AppendTransfer(dst []byte, slot uint8, l *schema.Layout, sh schema.Shape, b
 // TransferSlot returns the slot that a message, which is not empty, fills.
 func TransferSlot(message []byte) uint8 { return message[0] % Slots }
 
-// ReadTransfer applies the edits in a slot.
-func ReadTransfer(message []byte, l *schema.Layout, sh schema.Shape, base schema.Collections) (schema.Collections, error) {
+// ReadTransfer applies the edits in a slot. The meter may be nil.
+func ReadTransfer(message []byte, l *schema.Layout, sh schema.Shape, base schema.Collections, m *codec.Meter) (schema.Collections, error) {
 	var r codec.Reader
 	r.Reset(message)
+	r.Measure(m)
 	r.Bits(slotBits)
 	if afresh := r.Bool(); afresh {
 		base = nil

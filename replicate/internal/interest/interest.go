@@ -26,6 +26,7 @@ type Interest struct {
 	world *world.World
 	id    world.ViewerID
 	veto  func(schema.Key) bool // or nil
+	all   bool                  // it sees every entity and every field
 
 	eye            field.Point
 	hasEye         bool
@@ -48,6 +49,9 @@ func New(w *world.World, id world.ViewerID, margin float32, veto func(schema.Key
 
 // Close ends the viewer's subscriptions.
 func (in *Interest) Close() { in.world.UnsubscribeAll(in.id) }
+
+// SeeAll puts the whole world in view, whatever else is set.
+func (in *Interest) SeeAll() { in.all = true }
 
 // Eye returns where the viewer looks from, if anywhere.
 func (in *Interest) Eye() (field.Point, bool) { return in.eye, in.hasEye }
@@ -161,6 +165,13 @@ func (in *Interest) Mark(m *Marks, before Shapes) {
 	m.Indices, m.partial = m.Indices[:0], true
 	if grow := w.Slots() - len(m.Reasons); grow > 0 {
 		m.Reasons = append(m.Reasons, make([]uint8, grow)...)
+	}
+	if in.all {
+		for index := range uint32(w.Slots()) {
+			m.add(w, index, uint8(schema.Near))
+		}
+		m.partial = false
+		return
 	}
 	following := w.Live(in.followed) && !w.Withheld(in.followed.Index(), in.id)
 	if following {
@@ -315,6 +326,8 @@ func (in *Interest) Access(index uint32, l *schema.Layout) schema.Shape {
 // AccessTo is Access for an entity with the given owner and group.
 func (in *Interest) AccessTo(owner world.ViewerID, group world.Group, l *schema.Layout) schema.Shape {
 	switch {
+	case in.all:
+		return l.Private
 	case owner == in.id:
 		return schema.Owner | l.Private
 	case l.Private.Has(schema.Group) && in.Joined(group):
@@ -330,7 +343,7 @@ func (in *Interest) Controls(index uint32) bool { return in.world.Controller(ind
 func (in *Interest) Claim(index uint32) schema.Claim { return in.world.Claim(index, in.id) }
 
 // MaySee reports whether a despawned entity did not end as only another viewer's.
-func (in *Interest) MaySee(c *world.Corpse) bool { return !c.OwnerOnly || c.Owner == in.id }
+func (in *Interest) MaySee(c *world.Corpse) bool { return !c.OwnerOnly || c.Owner == in.id || in.all }
 
 // Owns reports whether the viewer owns an entity, or did until it was despawned.
 func (in *Interest) Owns(key schema.Key) bool {

@@ -48,6 +48,7 @@ type Client struct {
 	listener      Listener
 	channel       reliable.Channel
 	catalog       *schema.Catalog // nil until it has arrived
+	description   []byte          // of that
 	err           error           // that ended the session
 	complete      bool            // the first view is, of the stream whose epoch is
 	completeEpoch uint32
@@ -60,6 +61,9 @@ type Client struct {
 	payloads  payloads
 	buf       []byte
 	spent     int64 // on the values decoded since the last packet
+
+	meters *Meters             // or nil
+	unread [format2.Slots]bool // the slot's transfer has not been measured
 }
 
 // NewClient begins a session.
@@ -191,7 +195,7 @@ func (c *Client) takeSchema(description []byte) error {
 	if err := c.listener.Schema(catalog); err != nil {
 		return err
 	}
-	c.catalog = catalog
+	c.catalog, c.description = catalog, slices.Clone(description)
 	c.setLimits()
 	return nil
 }
@@ -200,13 +204,15 @@ func (c *Client) takeTransfer(data []byte) error {
 	if len(data) == 0 {
 		return codec.Malformed("a transfer is empty")
 	}
-	c.slots[format2.TransferSlot(data)] = c.channel.Receiver.Keep(format2.Collections)
+	slot := format2.TransferSlot(data)
+	c.slots[slot], c.unread[slot] = c.channel.Receiver.Keep(format2.Collections), true
 	return nil
 }
 
 func (c *Client) takeEvent(data []byte) error {
 	var r codec.Reader
 	r.Reset(data)
+	r.Measure(c.eventMeter())
 	head := format2.ReadHead(&r, len(c.catalog.Events))
 	if r.OK() {
 		c.event.Read(&r, c.catalog.Events[head.Kind].Layout)

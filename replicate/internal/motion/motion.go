@@ -261,6 +261,7 @@ func Read(r *codec.Reader, l *schema.Layout, state []uint32, sh schema.Shape, b 
 	if totalBend > b.Ages.noise {
 		curved = r.Bool()
 	}
+	r.Mark(l, codec.HeadPart)
 	for i := range l.Lanes {
 		switch n := &l.Lanes[i]; {
 		case !sh.Has(n.Need):
@@ -275,6 +276,7 @@ func Read(r *codec.Reader, l *schema.Layout, state []uint32, sh schema.Shape, b 
 				state[n.Word] = codec.AddResidual(r, n, state[n.Word], readRice(r, n, b.startOrder(n, m))+1)
 			}
 		}
+		r.Mark(l, codec.Part(l.Lanes[i].Word))
 	}
 }
 

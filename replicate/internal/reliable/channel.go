@@ -24,6 +24,8 @@ type Limits [format2.Streams]int
 type Channel struct {
 	Sender   Sender
 	Receiver Receiver
+	// Overhearing says that the packets it reads were meant for another end.
+	Overhearing bool
 }
 
 // Part is what one packet has for a channel, as read.
@@ -47,6 +49,10 @@ func (c *Channel) ReadOptional(r *codec.Reader, p *Part) {
 	}
 	p.report.Read(r)
 	p.section.Read(r)
+	r.Mark(nil, codec.ChannelPart)
+	if c.Overhearing {
+		p.overhear()
+	}
 	if !c.Sender.fits(&p.report) {
 		r.Fail("it reports on messages that were never sent")
 	}

@@ -15,6 +15,13 @@ import (
 
 // Apply takes a packet whole or not at all. With timed, it arrived at the given time.
 func (p *Replica) Apply(data []byte, arrived time.Duration, timed bool) error {
+	if p.playback != nil {
+		return fmt.Errorf("%w: the replica is playing a recording", errs.ErrConfig)
+	}
+	return p.apply(data, arrived, timed)
+}
+
+func (p *Replica) apply(data []byte, arrived time.Duration, timed bool) error {
 	if p.applying {
 		return fmt.Errorf("%w: Apply was called from a handler", errs.ErrConfig)
 	}
@@ -23,6 +30,9 @@ func (p *Replica) Apply(data []byte, arrived time.Duration, timed bool) error {
 	}
 	p.applying = true
 	defer func() { p.applying = false }()
+	if p.Tap != nil {
+		p.Tap.Taking(data)
+	}
 	p.stats.Packets++
 	p.stats.Bits += uint64(codec.BitsIn(len(data)))
 	g := &p.packet
@@ -64,9 +74,18 @@ func (p *Replica) sweep() {
 	p.store.sweep(newest.Base, before)
 }
 
-// Reset ends the stream and its session, unless it is called from a handler.
+// Reset ends the stream and its session, unless it is called from a handler or during a playback.
 func (p *Replica) Reset() {
+	if p.playback == nil {
+		p.reset()
+	}
+}
+
+func (p *Replica) reset() {
 	if !p.applying {
+		if p.Tap != nil {
+			p.Tap.Taking(nil)
+		}
 		p.applying = true
 		defer func() { p.applying = false }()
 		p.packet.session = nil

@@ -31,6 +31,10 @@ type events struct {
 	spare              sliceutil.FreeList[[]uint32]
 }
 
+func newEvents(kinds int) events {
+	return events{onArrival: make([]EventHandler, kinds), onDrawn: make([]EventHandler, kinds)}
+}
+
 type waitingEvent struct {
 	message.Event
 	binding *binding.Binding
@@ -91,7 +95,7 @@ func (q *events) reach(tick float64) {
 type listener Replica
 
 func (p *listener) Schema(c *schema.Catalog) error {
-	m, err := p.definitions.Match(c)
+	m, err := (*Replica)(p).matchTo(c)
 	if err == nil {
 		(*Replica)(p).use(m)
 	}

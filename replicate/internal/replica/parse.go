@@ -13,6 +13,7 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/message"
 	"github.com/earshot-go/earshot/replicate/internal/motion"
 	"github.com/earshot-go/earshot/replicate/internal/reliable"
+	"github.com/earshot-go/earshot/replicate/internal/samples"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
@@ -23,6 +24,7 @@ type packet struct {
 	further bool            // it has only messages, and the position of the newest packet
 	session *message.Client // in format 2; otherwise nil
 	catalog *schema.Catalog
+	bounded bool   // in memory, since the catalog is not the game's
 	visit   uint64 // counts parses
 	arrived time.Duration
 	timed   bool // that is known
@@ -62,6 +64,9 @@ func (p *Replica) parse(data []byte) error {
 	}
 	var r codec.Reader
 	r.Reset(data)
+	if p.playback != nil && p.playback.Metered {
+		r.Measure(&p.playback.Meter)
+	}
 	var err error
 	if codec.VersionOf(data) == format2.Version {
 		err = p.locate2(&r)
@@ -75,6 +80,7 @@ func (p *Replica) parse(data []byte) error {
 	if g.restart {
 		known = nil
 	}
+	g.bounded = g.session != nil || p.playback != nil
 	g.readBody(&r, known)
 	if r.OK() && g.session == nil && p.inbox.Repeats(&g.events, g.restart) {
 		r.Fail("an event is repeated")
@@ -85,7 +91,7 @@ func (p *Replica) parse(data []byte) error {
 	if g.exceeds(p.cfg.EntityLimit, known) {
 		return fmt.Errorf("%w: %d entities on a replica", errs.ErrLimit, p.cfg.EntityLimit)
 	}
-	if g.session != nil && !g.restart && p.store.memory+r.Spent()+g.freshBytes() > maxMemory {
+	if g.bounded && (!g.restart || g.session == nil) && p.store.memory+r.Spent()+g.freshBytes() > maxMemory {
 		return fmt.Errorf("%w: %d bytes of entities on a replica", errs.ErrLimit, maxMemory)
 	}
 	return nil
@@ -116,11 +122,15 @@ func (g *packet) readBody(r *codec.Reader, known []Entry) {
 	g.changes, g.states, g.unreliable = g.changes[:0], g.states[:0], g.unreliable[:0]
 	g.fresh, g.synced, g.hasCrowd = 0, false, false
 	g.part.Clear()
+	r.Mark(nil, codec.HeaderPart)
 	if g.further {
 		g.readMessages(r)
 		return
 	}
 	g.status = codec.ReadInputStatus(r)
+	if g.status.Present {
+		r.Mark(nil, codec.StatusPart)
+	}
 	g.readRanked(r, known)
 	g.readKeyed(r, known)
 	g.synced = r.Bool()
@@ -128,15 +138,23 @@ func (g *packet) readBody(r *codec.Reader, known []Entry) {
 		g.readExtras(r)
 		return
 	}
+	r.Mark(nil, codec.HeaderPart)
 	g.events.Read(r, g.catalog)
-	g.crowd, g.hasCrowd = codec.ReadCrowd(g.crowd[:0], r)
+	g.readCrowd(r)
+}
+
+func (g *packet) readCrowd(r *codec.Reader) {
+	r.Mark(nil, codec.HeaderPart)
+	if g.crowd, g.hasCrowd = codec.ReadCrowd(g.crowd[:0], r); g.hasCrowd {
+		r.Mark(nil, codec.CrowdPart)
+	}
 }
 
 // freshBytes bounds the memory of the packet's new tracks.
 func (g *packet) freshBytes() (bytes int64) {
 	for i := 0; g.fresh > 0 && i < len(g.changes); i++ {
 		if c := &g.changes[i]; c.track == nil {
-			bytes += trackBytes(g.catalog.Kinds[c.kind], samplesFor(g.History))
+			bytes += samples.Bytes(g.catalog.Kinds[c.kind], samplesFor(g.History))
 		}
 	}
 	return bytes
@@ -174,7 +192,9 @@ func (g *packet) tracksAfter(known []Entry) int {
 }
 
 func (g *packet) readRanked(r *codec.Reader, known []Entry) {
-	for n := codec.ReadRankedCount(r, len(known)); n > 0 && r.OK(); n-- {
+	n := codec.ReadRankedCount(r, len(known))
+	r.Mark(nil, codec.HeaderPart)
+	for ; n > 0 && r.OK(); n-- {
 		var gap int
 		var mode codec.Mode
 		if g.session != nil {
@@ -210,15 +230,15 @@ func nextHeld(entries []Entry, gap int, base codec.Seq) (*Track, []Entry) {
 }
 
 func (g *packet) readDifference(r *codec.Reader, t *Track, mode codec.Mode) {
-	newer := t.upTo(g.Base, t.count-1)
-	a, base := t.at(newer), codec.Baselines{Newer: t.state(newer)}
+	newer := t.UpTo(g.Base, t.Len()-1)
+	a, base := t.At(newer), codec.Baselines{Newer: t.State(newer)}
 	if mode.Predicted {
-		older := t.upTo(a.Seq-min(a.Seq, codec.OlderGap(g.Seq-a.Seq)), newer)
-		if older < 0 || g.Tick-t.at(older).Tick >= g.History || t.at(older).Gone || t.at(older).Shape != a.Shape {
+		older := t.UpTo(a.Seq-min(a.Seq, codec.OlderGap(g.Seq-a.Seq)), newer)
+		if older < 0 || g.Tick-t.At(older).Tick >= g.History || t.At(older).Gone || t.At(older).Shape != a.Shape {
 			r.Fail("it predicts from a state that is not held")
 			return
 		}
-		base.Older, base.Slope = t.state(older), codec.NewSlope(g.Tick-a.Tick, g.Tick-t.at(older).Tick)
+		base.Older, base.Slope = t.State(older), codec.NewSlope(g.Tick-a.Tick, g.Tick-t.At(older).Tick)
 	}
 	g.add(g.differenceOf(t, newer, mode))
 	codec.ReadDifference(r, t.kind.layout, g.newState(r, t.kind.layout), a.Shape, &base, mode)
@@ -226,12 +246,14 @@ func (g *packet) readDifference(r *codec.Reader, t *Track, mode codec.Mode) {
 
 // differenceOf begins a change against one of a track's samples. Its state must be the next.
 func (g *packet) differenceOf(t *Track, baseline int, mode codec.Mode) change {
-	return change{Sample: Sample{Seq: g.Seq, Tick: g.Tick, Shape: t.at(baseline).Shape, Timing: mode.Timing}, track: t, key: t.key, at: len(g.states), kind: t.kind.number}
+	return change{Sample: Sample{Seq: g.Seq, Tick: g.Tick, Shape: t.At(baseline).Shape, Timing: mode.Timing}, track: t, key: t.key, at: len(g.states), kind: t.kind.number}
 }
 
 func (g *packet) readKeyed(r *codec.Reader, known []Entry) {
 	var last schema.Key
-	for n := codec.ReadKeyedCount(r); n > 0 && r.OK(); n-- {
+	n := codec.ReadKeyedCount(r)
+	r.Mark(nil, codec.HeaderPart)
+	for ; n > 0 && r.OK(); n-- {
 		index := codec.ReadIndex(r, last.Index())
 		body := codec.ReadKeyed(r, g.catalog)
 		c := change{Sample: Sample{Seq: g.Seq, Tick: g.Tick}, key: schema.NewKey(index, body.Generation)}
@@ -249,6 +271,10 @@ func (g *packet) readKeyed(r *codec.Reader, known []Entry) {
 		if g.session != nil {
 			g.readFarewell(r, &c)
 		}
+		if c.track != nil {
+			r.Mark(c.track.kind.layout, codec.HeadPart)
+		}
+		r.Mark(nil, codec.HeaderPart)
 		if c.track != nil && c.track.entered != 0 { // or else it never arrived, or has left already
 			g.add(c)
 		}
@@ -294,7 +320,7 @@ func (g *packet) add(c change) {
 func (g *packet) stateOf(c *change) []uint32 { return g.states[c.at:][:g.catalog.Kinds[c.kind].Width] }
 
 func (g *packet) newState(r *codec.Reader, l *schema.Layout) (state []uint32) {
-	if g.session != nil {
+	if g.bounded {
 		r.Spend(4 * int64(l.Width))
 	}
 	if cap(g.states)-len(g.states) < l.Width {

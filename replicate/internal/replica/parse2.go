@@ -36,7 +36,7 @@ func (p *Replica) locate2(r *codec.Reader) (err error) {
 		}
 	}
 	if g.restart && (p.session == nil || g.Session != newest.Session) {
-		g.session = message.NewClient((*listener)(p))
+		g.session = p.newSession()
 	}
 	g.catalog = cmp.Or(g.session.Catalog(), noCatalog)
 	return g.session.Err()
@@ -46,10 +46,11 @@ func (g *packet) readExtras(r *codec.Reader) {
 	if present := r.Bool(); !present {
 		return
 	}
+	r.Mark(nil, codec.HeaderPart)
 	for more := r.Bool(); more && r.OK(); more = r.Bool() {
 		g.readUnreliable(r)
 	}
-	g.crowd, g.hasCrowd = codec.ReadCrowd(g.crowd[:0], r)
+	g.readCrowd(r)
 	g.readMessages(r)
 }
 
@@ -73,8 +74,8 @@ func (g *packet) readUnreliable(r *codec.Reader) {
 
 // readMotion reads a difference, after its id.
 func (g *packet) readMotion(r *codec.Reader, t *Track, mode codec.Mode) {
-	a := t.upTo(g.Base, t.count-1)
-	age := g.Tick - t.at(a).Tick
+	a := t.UpTo(g.Base, t.Len()-1)
+	age := g.Tick - t.At(a).Tick
 	b, c := -1, -1
 	if mode.Predicted {
 		b = g.baseline(t, a, motion.GapToB(age))
@@ -86,12 +87,12 @@ func (g *packet) readMotion(r *codec.Reader, t *Track, mode codec.Mode) {
 		r.Fail("it predicts from a state that is not held")
 		return
 	}
-	from, ages := motion.Baselines{A: t.state(a)}, [2]schema.Tick{}
+	from, ages := motion.Baselines{A: t.State(a)}, [2]schema.Tick{}
 	if b >= 0 {
-		from.B, from.C, ages[0] = t.state(b), t.state(b), g.Tick-t.at(b).Tick
+		from.B, from.C, ages[0] = t.State(b), t.State(b), g.Tick-t.At(b).Tick
 	}
 	if c >= 0 {
-		from.C, ages[1] = t.state(c), g.Tick-t.at(c).Tick
+		from.C, ages[1] = t.State(c), g.Tick-t.At(c).Tick
 	}
 	weights := motion.NewAges(age, ages[0], ages[1])
 	from.Ages = &weights
@@ -105,10 +106,10 @@ func (g *packet) readMotion(r *codec.Reader, t *Track, mode codec.Mode) {
 // or -1 if that is too old, or a departure or another shape comes first.
 func (g *packet) baseline(t *Track, from int, gap schema.Tick) int {
 	for i := from - 1; i >= 0; i-- {
-		switch s := t.at(i); {
-		case s.Gone || s.Shape != t.at(from).Shape || g.Tick-s.Tick >= g.History || g.Seq-s.Seq >= codec.Window:
+		switch s := t.At(i); {
+		case s.Gone || s.Shape != t.At(from).Shape || g.Tick-s.Tick >= g.History || g.Seq-s.Seq >= codec.Window:
 			return -1
-		case s.Tick+gap <= t.at(from).Tick:
+		case s.Tick+gap <= t.At(from).Tick:
 			return i
 		}
 	}
@@ -137,16 +138,17 @@ func (g *packet) readCollections(r *codec.Reader, l *schema.Layout, c *change) {
 	var base, newest schema.Collections
 	if t := c.track; t != nil {
 		if t.heldAt(g.Base) {
-			base = t.collectionsAt(t.upTo(g.Base, t.count-1))
+			base = t.Collections(t.UpTo(g.Base, t.Len()-1))
 		}
 		if t.entered != 0 {
-			newest = t.collectionsAt(t.count - 1)
+			newest = t.Collections(t.Len() - 1)
 		}
 	}
 	source := format2.ReadSource(r)
+	r.Mark(l, codec.HeadPart)
 	if source.Transferred && r.OK() {
 		var err error
-		if base, err = format2.ReadTransfer(g.session.Slot(source.Slot), l, c.Shape, base); err != nil {
+		if base, err = format2.ReadTransfer(g.session.Slot(source.Slot), l, c.Shape, base, g.session.TransferMeter(source.Slot)); err != nil {
 			r.Fail("it names a transfer that does not fit")
 		}
 		r.Spend(base.Footprint())

@@ -42,8 +42,8 @@ func (p *Replica) Remembers(t *Track, at codec.Instant) bool {
 	if old := at.Tick < min(float64(newest.Tick)-float64(newest.History), p.Instant().Tick); !old {
 		return true
 	}
-	for i := t.upTo(cmp.Or(at.Packet, newest.Seq), t.count-1); i >= 0 && (p.session != nil || !t.at(i).Gone); i-- {
-		if float64(t.at(i).Tick) <= at.Tick {
+	for i := t.UpTo(cmp.Or(at.Packet, newest.Seq), t.Len()-1); i >= 0 && (p.session != nil || !t.At(i).Gone); i-- {
+		if float64(t.At(i).Tick) <= at.Tick {
 			return true
 		}
 	}
@@ -53,47 +53,12 @@ func (p *Replica) Remembers(t *Track, at codec.Instant) bool {
 // Tween returns what to draw of a track at an instant, or false for nothing. An
 // instant that names no packet means the newest.
 func (p *Replica) Tween(t *Track, at codec.Instant) (schema.Tween, bool) {
-	newest := t.upTo(cmp.Or(at.Packet, p.Newest().Seq), t.count-1)
+	newest := t.UpTo(cmp.Or(at.Packet, p.Newest().Seq), t.Len()-1)
 	if newest < 0 || t.parent != 0 {
 		return schema.Tween{}, false
 	}
 	if p.session != nil {
-		return t.tweenLife(newest, at.Tick)
+		return t.TweenLife(newest, at.Tick)
 	}
-	return t.tweenStay(newest, at.Tick)
-}
-
-// tweenLife draws as format 2 does: from a stay's first tick to the end of its last.
-func (t *Track) tweenLife(newest int, at float64) (schema.Tween, bool) {
-	i := newest
-	for i > 0 && float64(t.at(i).Tick) > at {
-		i--
-	}
-	switch s := t.at(i); {
-	case float64(s.Tick) > at:
-		return schema.Tween{From: t.pose(i)}, t.pruned
-	case s.Gone:
-		return schema.Tween{From: t.pose(i)}, at < float64(s.Tick+1)
-	}
-	return t.tweenFrom(i, newest, at), true
-}
-
-// tweenStay draws as format 1 does: a held entity at any time, and no other.
-func (t *Track) tweenStay(newest int, at float64) (schema.Tween, bool) {
-	if t.at(newest).Gone && !t.held {
-		return schema.Tween{}, false
-	}
-	i := newest
-	for i > 0 && float64(t.at(i).Tick) > at && !t.at(i-1).Gone {
-		i--
-	}
-	return t.tweenFrom(i, newest, at), true
-}
-
-func (t *Track) tweenFrom(i, newest int, at float64) schema.Tween {
-	if i == newest || float64(t.at(i).Tick) > at {
-		return schema.Tween{From: t.pose(i)}
-	}
-	next := t.at(i + 1)
-	return schema.Tween{From: t.pose(i), To: t.pose(i + 1), Progress: next.Timing.Progress(t.at(i).Tick, next.Tick, at)}
+	return t.TweenStay(newest, at.Tick, t.held)
 }

@@ -85,17 +85,19 @@ type Replica struct {
 	packet   packet
 	applying bool // handlers may be running
 	stats    Stats
+
+	Tap      Tap       // or nil
+	playback *Playback // or nil
 }
 
 // Init prepares an empty replica where it lies.
 func (p *Replica) Init(d *binding.Definitions, cfg Config) {
 	own, _ := d.Match(&d.Catalog)
 	*p = Replica{
-		cfg: cfg, definitions: d, own: own, checksum: codec.Checksum(&d.Catalog),
-		inbox: conn.NewInbox(&d.Catalog), clock: timeline.NewClock(cfg.RenderDelay),
+		cfg: cfg, definitions: d, clock: timeline.NewClock(cfg.RenderDelay), events: newEvents(len(d.Events)),
 		handlers: make([]Handlers, len(d.Kinds)), onPayload: make([]PayloadHandler, len(d.Payloads)),
-		events: events{onArrival: make([]EventHandler, len(d.Events)), onDrawn: make([]EventHandler, len(d.Events))},
 	}
+	p.useFirst(own)
 	p.use(own)
 }
 
@@ -162,8 +164,10 @@ func (p *Replica) Advance(dt time.Duration) {
 	if !p.Connected() {
 		return
 	}
-	p.uplink.advance(dt)
-	p.clock.Advance(dt, p.Newest())
+	if p.playback == nil {
+		p.uplink.advance(dt)
+		p.clock.Advance(dt, p.Newest())
+	}
 	if len(p.events.waiting) > 0 && !p.applying {
 		p.applying = true
 		defer func() { p.applying = false }()
@@ -172,7 +176,12 @@ func (p *Replica) Advance(dt time.Duration) {
 }
 
 // Instant returns the moment to draw.
-func (p *Replica) Instant() codec.Instant { return p.clock.Drawn(p.Newest()) }
+func (p *Replica) Instant() codec.Instant {
+	if p.playback != nil {
+		return codec.Instant{Tick: p.playback.Drawn, Packet: p.Newest().Seq}
+	}
+	return p.clock.Drawn(p.Newest())
+}
 
 // RenderDelay returns how far that is behind the arriving packets.
 func (p *Replica) RenderDelay() time.Duration { return p.clock.Delay() }

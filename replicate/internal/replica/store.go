@@ -4,6 +4,7 @@ import (
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
+	"github.com/earshot-go/earshot/replicate/internal/samples"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
@@ -47,7 +48,7 @@ func newStore(m *binding.Match, d *binding.Definitions) store {
 	s := store{bounds: m.Catalog.Bounds()}
 	for i, l := range m.Catalog.Kinds {
 		k := kind{layout: l, number: uint8(i), own: m.Kinds.Own[i]}
-		if k.own >= 0 {
+		if k.own >= 0 && m.Kinds.Bindings[k.own] != nil {
 			k.definition, k.binding = d.Kinds[k.own], m.Kinds.Bindings[k.own]
 		}
 		s.kinds, s.hasRefs = append(s.kinds, k), s.hasRefs || len(l.Refs) > 0
@@ -60,12 +61,12 @@ func newStore(m *binding.Match, d *binding.Definitions) store {
 func (s *store) add(key schema.Key, number uint8, history schema.Tick) *Track {
 	k := &s.kinds[number]
 	t, ok := k.spare.Take()
-	if ok && len(t.samples) < samplesFor(history) {
-		s.memory, ok = s.memory-trackBytes(k.layout, len(t.samples)), false
+	if ok && t.Cap() < samplesFor(history) {
+		s.memory, ok = s.memory-samples.Bytes(k.layout, t.Cap()), false
 	}
 	if !ok {
 		t = newTrack(k, samplesFor(history))
-		s.memory += trackBytes(k.layout, len(t.samples))
+		s.memory += samples.Bytes(k.layout, t.Cap())
 	}
 	t.key = key
 	s.added = append(s.added, Entry{key, t})
