@@ -165,7 +165,7 @@ func (s *Sender) Arrived(stream format2.StreamID, id uint64) int {
 // ready yields each message of a stream that has something to send now. The gate may be nil.
 func (s *Sender) ready(stream format2.StreamID, gate Gate) iter.Seq2[uint64, *outgoing] {
 	return func(yield func(uint64, *outgoing) bool) {
-		if s.flights.Len() > 0 && s.sections-s.flights.At(0).section >= format2.SectionWindow-1 {
+		if s.flights.Len() > 0 && s.sections >= s.flights.At(0).section+format2.SectionWindow-1 {
 			return
 		}
 		out, room := &s.streams[stream], s.limits[stream]
