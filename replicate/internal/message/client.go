@@ -170,14 +170,18 @@ func (c *Client) takeNotice(data []byte) error {
 	if len(data) == 0 {
 		return codec.Malformed("a notice is empty")
 	}
-	switch format2.Notice(data[0]) {
-	case format2.SchemaNotice:
+	number, numbered := format2.ReadNumber(data[1:])
+	switch notice := format2.Notice(data[0]); {
+	case notice == format2.SchemaNotice:
 		if err := c.takeSchema(data[1:]); err != nil {
 			return err
 		}
-	case format2.CompleteNotice:
-		c.completeEpoch, c.complete = format2.ReadNumber(data[1:])
-	case format2.CancelNotice:
+	case notice > format2.CancelNotice:
+	case !numbered:
+		return codec.Malformed("a notice is of the wrong length")
+	case notice == format2.CompleteNotice:
+		c.completeEpoch, c.complete = number, true
+	default:
 		c.payloads.cancelled(data[1:])
 	}
 	c.channel.Receiver.Take(format2.Control)
