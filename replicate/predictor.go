@@ -8,7 +8,6 @@ import (
 	"github.com/earshot-go/earshot/clientutils"
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/binding"
-	"github.com/earshot-go/earshot/replicate/internal/replica"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
@@ -78,7 +77,7 @@ func NewPredictor[T, I any](p *Replica, kind *Kind[T], input *Input[I], cfg Pred
 	})
 	d.smoother = clientutils.NewErrorSmoother(clientutils.Smoothing{Duration: cfg.Smoothing}, d.towards)
 	p.onAdvance = d.smoother.Advance
-	p.core.OnSynced(d.reconcile)
+	p.core.OnApplied(d.reconcile)
 	return d, nil
 }
 
@@ -135,8 +134,9 @@ func (d *Predictor[T, I]) Stats() PredictorStats {
 	return stats
 }
 
-func (d *Predictor[T, I]) reconcile(t *replica.Track, run uint64) {
-	if !d.kind.owns(t) {
+func (d *Predictor[T, I]) reconcile(run uint64, synced bool) {
+	t := d.replica.core.Held(d.replica.core.Followed())
+	if !synced || t == nil || !d.kind.owns(t) {
 		return
 	}
 	d.binding = t.Binding()

@@ -78,9 +78,9 @@ type Replica struct {
 	orphans   []*Track   // includes every track with a parent, once
 	leaving   []leaving  // in the order in which they were told
 	crowd     []codec.Summary
-	handlers  []Handlers                   // by kind
-	onPayload []PayloadHandler             // by kind; any may be nil
-	onSynced  func(t *Track, input uint64) // or nil
+	handlers  []Handlers                    // by kind
+	onPayload []PayloadHandler              // by kind; any may be nil
+	onApplied func(run uint64, synced bool) // or nil
 
 	packet   packet
 	applying bool // handlers may be running
@@ -131,9 +131,9 @@ func (p *Replica) Session() *message.Client { return p.session }
 // OnKind sets the handlers for a kind of entity.
 func (p *Replica) OnKind(kind int, h Handlers) { p.handlers[kind] = h }
 
-// OnSynced sets the function that is called, before any handler, when a packet
-// leaves the followed entity exact after the given input.
-func (p *Replica) OnSynced(f func(t *Track, input uint64)) { p.onSynced = f }
+// OnApplied sets the function that is called for each packet, before any handler, with
+// the last input run. Synced says that what the client predicts is exact after that one.
+func (p *Replica) OnApplied(f func(run uint64, synced bool)) { p.onApplied = f }
 
 // Newest returns the position of the newest packet applied.
 func (p *Replica) Newest() *conn.Position { return p.stream.Newest() }

@@ -36,8 +36,8 @@ func (p *Replica) namesEntrant(t *Track, seq codec.Seq) bool {
 }
 
 func (p *Replica) reportSynced() {
-	if p.onSynced != nil && p.packet.synced && p.followed != 0 {
-		p.onSynced(p.Track(p.followed), p.inputs.Run())
+	if p.onApplied != nil {
+		p.onApplied(p.inputs.Run(), p.packet.synced)
 	}
 }
 
