@@ -137,6 +137,7 @@ func String[T any, S ~string](name string, at func(*T) *S, maxBytes int) Field[T
 
 // Ref names another entity, or none with the zero Key. A client reads the zero
 // Key for as long as it does not hold that entity, which is out of view or yet to arrive.
+// (What is drawn may still name one that is drawn with it; see [Kind.At].)
 func Ref[T any](name string, at func(*T) *Key) Field[T] {
 	return newField(at, schema.NewRef(name), nil)
 }

@@ -39,6 +39,7 @@ var parts = map[string][]string{
 	"view":       {"motion", "schema", "codec", "format2", "conn", "message", "world", "interest", "deltacache", "holdings", "batch", "rewind"},
 	"compose":    {"schema", "codec", "format2", "congestion", "conn", "reliable", "message", "world", "batch", "view"},
 	"replica":    {"motion", "schema", "codec", "format2", "conn", "reliable", "message", "binding", "samples", "timeline"},
+	"predict":    {"schema", "codec", "binding", "replica"},
 }
 
 // source returns the imports of a folder's Go files, less its tests, their length in lines,

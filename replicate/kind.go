@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"math"
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/binding"
@@ -82,26 +83,26 @@ func (k *Kind[T]) Spawn(s *Server, value T) (Key, error) {
 
 // SpawnPredicted is [Kind.Spawn] for an entity that the viewer's client has spawned
 // already, in the input that is [Command.Seq]. The viewer owns it, and it is in the
-// viewer's space. Spawn an input's entities in the order in which the client does, at most 255.
+// viewer's space. Spawn an input's entities in the order in which the client does, at most
+// 255; one that fails keeps its place. [Kind.SpawnIn] does all that from a step.
 func (k *Kind[T]) SpawnPredicted(v *Viewer, input uint64, value T) (Key, error) {
 	s := v.server
 	if s == nil {
 		return 0, ErrNoViewer
 	}
-	claim := schema.Claim{Input: uint16(input), Ordinal: 1}
-	if v.claim.Input == claim.Input {
-		claim.Ordinal = v.claim.Ordinal + 1
+	if v.spawns.input != input {
+		v.spawns = spawnCount{input: input}
 	}
-	if claim.Ordinal == 0 {
+	v.spawns.n++
+	if v.spawns.n > math.MaxUint8 {
 		return 0, fmt.Errorf("%w: 255 entities from one input", ErrLimit)
 	}
 	key, err := k.Spawn(s, value)
 	if err != nil {
 		return 0, err
 	}
-	v.claim = claim
 	s.world.SetOwner(key.Index(), v.id)
-	s.world.SetClaim(key.Index(), v.id, claim)
+	s.world.SetClaim(key.Index(), v.id, schema.Claim{Input: uint16(input), Ordinal: uint8(v.spawns.n)})
 	return key, s.world.SetSpace(key, v.sender.View.Interest.NextSpace())
 }
 

@@ -25,6 +25,9 @@ type PredictorConfig[T, I any] struct {
 	Smoothing time.Duration
 	// MaxInputs is the most unconfirmed inputs kept to replay. The default is 256.
 	MaxInputs int
+	// Teleported reports whether a Step was a jump, which is then never drawn as a slide.
+	// The server should use [Kind.Teleport] for the same steps. By default none is.
+	Teleported func(before, after T) bool
 }
 
 // PredictorStats counts a predictor's work.
@@ -46,6 +49,8 @@ type Predictor[T, I any] struct {
 	smoother *clientutils.ErrorSmoother[T]
 	previous T       // before the last input
 	alpha    float32 // as last drawn
+	jumped   bool    // a step has teleported since this was cleared
+	jumpedAt uint64  // the last input that is thought to teleport, until the server has run it
 	key      Key
 	tick     schema.Tick      // of the last state taken
 	binding  *binding.Binding // of the last state taken
@@ -74,6 +79,9 @@ func NewPredictor[T, I any](p *Replica, kind *Kind[T], input *Input[I], cfg Pred
 		if cfg.Quantize && d.binding != nil {
 			_ = binding.Round(d.binding, state) // a state out of range stays as it is, as on the server
 		}
+		if cfg.Teleported != nil && cfg.Teleported(d.previous, *state) {
+			d.previous, d.jumped = *state, true
+		}
 	})
 	d.smoother = clientutils.NewErrorSmoother(clientutils.Smoothing{Duration: cfg.Smoothing}, d.towards)
 	p.onAdvance = d.smoother.Advance
@@ -87,7 +95,12 @@ func (d *Predictor[T, I]) Send(input I) (seq uint64, err error) {
 		return 0, err
 	}
 	binding.Restore(d.replica.core.Match().Input, &input, d.replica.encoder.state, schema.AllFields, nil)
+	d.jumped = false
 	d.entity.Apply(seq, input)
+	if d.jumped {
+		d.jumpedAt = seq
+		d.smoother.Reset()
+	}
 	return seq, nil
 }
 
@@ -144,6 +157,7 @@ func (d *Predictor[T, I]) reconcile(run uint64, synced bool) {
 		d.states[i] = sliceutil.Resized(d.states[i], d.binding.Width)
 	}
 	before, seen := d.entity.Logical(), d.drawn()
+	d.jumped = false
 	verdict := d.entity.Reconcile(d.kind.newest(t), run)
 	if verdict != clientutils.Accepted {
 		return
@@ -153,12 +167,21 @@ func (d *Predictor[T, I]) reconcile(run uint64, synced bool) {
 	jumped := last.Tick > d.tick && last.Timing.JumpedWithin(last.Tick-d.tick)
 	d.key, d.tick = t.Key(), last.Tick
 	d.stats.Reconciled++
+	mayJump := d.jumped || d.jumpedAt != 0 // a correction may then span the jump
+	if d.jumped {
+		d.jumpedAt = max(d.jumpedAt, run+1)
+	} else if run >= d.jumpedAt {
+		d.jumpedAt = 0
+	}
 	after := d.entity.Logical()
 	if fresh || jumped {
 		d.smoother.Reset()
 	} else if !binding.Close(d.binding, &before, &after, last.Shape, d.states) {
 		d.stats.Corrections++
 		d.smoother.Begin(seen)
+		if mayJump {
+			d.smoother.Reset()
+		}
 	} else {
 		return
 	}

@@ -34,7 +34,8 @@ func (k *Kind[T]) All(p *Replica) iter.Seq2[Key, T] {
 // slide, and nothing is extrapolated.
 //
 // In format 2 an entity is there from the tick of its first update to the end of its
-// last tick, even once it has left. In format 1 it is there for as long as it is held.
+// last tick, even once it has left, and for as long a [Ref] in what is drawn may name it.
+// In format 1 it is there for as long as it is held.
 //
 // It reaches back over the last [Config.History] ticks, and always to
 // [Replica.Instant]. Before both it reports false, unless the replica still has the
@@ -67,7 +68,7 @@ func (k *Kind[T]) drawn(p *Replica, t *replica.Track, at Instant) (value T, ok b
 	if ok {
 		binding.Draw(t.Binding(), &value, tween, t.Texts())
 	}
-	return k.guard(p, value), ok
+	return replica.GuardAt(&p.core, k.binding, value, at.coded()), ok
 }
 
 func (k *Kind[T]) owns(t *replica.Track) bool { return t.Definition() == k.binding }

@@ -46,6 +46,7 @@ type Server struct {
 
 	audiences audiences
 	setter    Setter
+	scene     Scene // for Command.Run
 	encoder   encoder
 	draft     conn.Message // the event being sent, in format 1
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/access"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/compose"
-	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/view"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -23,7 +22,7 @@ type Viewer struct {
 	tag    uint64
 
 	sender compose.Sender
-	claim  schema.Claim // of its last predicted spawn
+	spawns spawnCount
 	budget int
 	rate   float64 // of sending
 
@@ -33,6 +32,12 @@ type Viewer struct {
 }
 
 type viewerHandle = access.Handle[compose.Sender]
+
+// spawnCount counts the predicted spawns of a viewer's last input that had any.
+type spawnCount struct {
+	input uint64
+	n     int
+}
 
 // AddViewer starts a stream for a new client.
 func (s *Server) AddViewer(cfg ViewerConfig) (*Viewer, error) {
@@ -96,6 +101,7 @@ func (s *Server) nextEpoch() uint32 {
 // dropped; the eye, subscriptions, groups, ownership and statistics stay.
 func (v *Viewer) Reset() {
 	if v.server != nil {
+		v.spawns = spawnCount{}
 		v.sender.Start(v.server.nextEpoch())
 	}
 }

@@ -97,6 +97,9 @@ func (in *Interest) Follow(key schema.Key) {
 	in.alter()
 }
 
+// Followed returns what Follow was given, which may be stale.
+func (in *Interest) Followed() schema.Key { return in.followed }
+
 // SetRadius sets how far the viewer sees.
 func (in *Interest) SetRadius(radius float32) {
 	in.radius = radius

@@ -17,6 +17,23 @@ func Guard[T any](p *Replica, b *binding.Binding, value T) T {
 	return value
 }
 
+// GuardAt is Guard for an entity as it is drawn at an instant. In format 2 it may also name
+// one that is drawn then and has left since, so that a rider stays on its cart to the end.
+func GuardAt[T any](p *Replica, b *binding.Binding, value T, at codec.Instant) T {
+	if len(b.Refs) > 0 {
+		binding.KeepRefs(b, &value, func(key schema.Key) bool {
+			t := p.Track(key)
+			return t != nil && (t.held || p.session != nil && t.kind.own >= 0 && p.isDrawn(t, at))
+		})
+	}
+	return value
+}
+
+func (p *Replica) isDrawn(t *Track, at codec.Instant) bool {
+	_, drawn := p.Tween(t, at)
+	return drawn
+}
+
 // GuardDrawn is Guard for an event that is being drawn. It may also name what was
 // there on its tick or the one before, and has left since.
 func GuardDrawn[T any](p *Replica, b *binding.Binding, value T) T {

@@ -75,3 +75,8 @@ func (w *World) Subscribed(buf []Link, viewer ViewerID) []Link {
 	}
 	return w.links.AppendFollowed(slices.DeleteFunc(buf, Link.isGroup), viewer.controlLink())
 }
+
+// Controlled returns, in the memory of buf, the entities that a viewer is set to control.
+func (w *World) Controlled(buf []Link, viewer ViewerID) []Link {
+	return w.links.AppendFollowed(buf[:0], viewer.controlLink())
+}
