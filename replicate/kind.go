@@ -8,8 +8,8 @@ import (
 
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/binding"
+	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
-	"github.com/earshot-go/earshot/replicate/internal/view"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
@@ -159,7 +159,7 @@ func (k *Kind[T]) SetFarRate(s *Server, from float32, updatesPerSecond float64) 
 	if err := cmp.Or(k.check(s.definitions), s.checkIdle(), atLeast("from", from, 0), atLeast("updatesPerSecond", cmp.Or(updatesPerSecond, 1), 0.1)); err != nil {
 		return err
 	}
-	rate := view.FarRate{From: from}
+	rate := interest.FarRate{From: from}
 	if updatesPerSecond != 0 {
 		rate.Every = float32(s.cfg.TickRate / updatesPerSecond)
 	}
@@ -179,20 +179,31 @@ func (k *Kind[T]) set(by *Setter, key Key, value *T, jumped bool) error {
 	if e == nil {
 		return cmp.Or(k.check(s.definitions), fmt.Errorf("%w: no %s is %v", ErrNoEntity, k.binding.Name, key))
 	}
-	stored := k.stored(s, e)
-	var before schema.Collections
-	if s.bindings[k.index].HasCollections() {
-		before = s.world.StagedCollections(e)
-	} else if !jumped && !e.Adrift() && binding.Identical(stored, value) {
-		return nil
-	}
-	state, collections, err := k.quantize(by, value, before)
-	if err != nil {
+	if err := s.checkIdle(); err != nil {
 		return err
 	}
-	k.keep(by, key, e, stored, value, collections)
-	by.stager.Stage(e, key.Index(), state, jumped)
+	b, stored := s.bindings[k.index], k.stored(s, e)
+	if b.HasCollections() {
+		return k.setWithCollections(by, key, e, value, jumped)
+	}
+	if jumped || e.Adrift() || !binding.Alike(b, stored, value) {
+		state := by.encoder.room(b)
+		if err := binding.Quantize(b, state, value); err != nil {
+			return err
+		}
+		by.stager.Stage(e, key.Index(), state, jumped)
+	}
+	*stored = *value
 	return nil
+}
+
+func (k *Kind[T]) setWithCollections(by *Setter, key Key, e *world.Entity, value *T, jumped bool) error {
+	state, collections, err := k.quantize(by, value, by.server.world.StagedCollections(e))
+	if err == nil {
+		k.keep(by, key, e, k.stored(by.server, e), value, collections)
+		by.stager.Stage(e, key.Index(), state, jumped)
+	}
+	return err
 }
 
 // Has reports whether key names a living entity of this kind on the server.

@@ -1,7 +1,6 @@
 package replicate
 
 import (
-	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/binding"
 	"github.com/earshot-go/earshot/replicate/internal/format2"
 	"github.com/earshot-go/earshot/replicate/internal/message"
@@ -15,10 +14,18 @@ type encoder struct {
 	workspace     binding.Workspace
 }
 
-// quantize returns the state of a value's plain fields, which is valid until the next call.
+// room returns a place for a state, which is valid until the next call.
+func (e *encoder) room(b *binding.Binding) []uint32 {
+	if len(e.state) < b.Width {
+		e.state = make([]uint32, b.Width)
+	}
+	return e.state[:b.Width]
+}
+
+// quantize returns the state of a value's plain fields, in the encoder's room.
 func quantize[T any](e *encoder, b *binding.Binding, value *T) ([]uint32, error) {
-	e.state = sliceutil.Resized(e.state, b.Width)
-	return e.state, binding.Quantize(b, e.state, value)
+	state := e.room(b)
+	return state, binding.Quantize(b, state, value)
 }
 
 // encodeBody leaves a value in e.Body. The binding is nil if the server lacks the definition.

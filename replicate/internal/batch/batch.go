@@ -14,14 +14,15 @@ import (
 // Update is one entity's news, encoded and waiting for a place in the packet. While
 // there is room for everything, it may stand for a run of neighbours instead.
 type Update struct {
-	Body   uint64 // its bits if packed, or else where they start in the arena
-	Size   uint32 // of the body, in bits
-	Entry  uint32 // its place in the ledger's entries
-	ID     uint32 // its rank among the entities held at the base, or if keyed its index
-	Count  uint8  // entities; the body of a run includes the gaps inside it
-	Kind   uint8
-	Form   Form
-	Copies uint8 // of the same news already in flight
+	Body    uint64 // its bits if packed, the tick that the client holds if deferred, or else where they start in the arena
+	Size    uint32 // of the body, in bits
+	Entry   uint32 // its place in the ledger's entries
+	ID      uint32 // its rank among the entities held at the base, or if keyed its index
+	Count   uint8  // entities; the body of a run includes the gaps inside it
+	Skipped uint8  // the entities in those gaps
+	Kind    uint8
+	Form    Form
+	Copies  uint8 // of the same news already in flight
 }
 
 // Form says how an update is coded.
@@ -33,11 +34,14 @@ const (
 	Difference
 	Flagged // a difference in format 2 whose id says so
 	Run
-	Whole // this and later forms are keyed
+	Deferred // it has no body yet
+	Whole    // this and later forms are keyed
 	Departure
 )
 
 func (u *Update) keyed() bool { return u.Form >= Whole }
+
+func (u *Update) nextRank() uint32 { return u.ID + uint32(u.Count) + uint32(u.Skipped) }
 
 // None is the place of no update.
 const None = -1
@@ -48,6 +52,7 @@ type Batch struct {
 	size      Tally    // of the updates
 	Followed  int      // the followed entity's place in updates, or none
 	predicted bool     // the client predicts some entity in view
+	omitted   int      // updates that a shortlist has left out
 	required  []uint32 // the entries whose updates it needs for those to be exact
 
 	Arena  wire.Writer // bodies too long to hold in an update
@@ -57,7 +62,7 @@ type Batch struct {
 
 // Begin empties the batch, for format 2 if motion is set.
 func (b *Batch) Begin(motion bool) {
-	b.size = Tally{motion: motion}
+	b.size, b.omitted = Tally{motion: motion}, 0
 	b.Updates, b.Followed, b.predicted, b.required = b.Updates[:0], None, false, b.required[:0]
 	b.Arena.Reset(b.memory[:0])
 }
@@ -65,7 +70,7 @@ func (b *Batch) Begin(motion bool) {
 // NewTally returns an empty tally for the batch's format.
 func (b *Batch) NewTally() Tally { return Tally{motion: b.size.motion} }
 
-// End follows the last update.
+// End follows the last update's body.
 func (b *Batch) End() {
 	b.memory = b.Arena.Bytes()
 	size := b.NewTally()
@@ -84,7 +89,7 @@ func (b *Batch) EndBody(u *Update, from int, f Form) {
 func (b *Batch) Empty() bool { return len(b.Updates) == 0 }
 
 // Bits returns the size of the two lists.
-func (b *Batch) Bits() codec.Bits { return b.size.lists() }
+func (b *Batch) Bits() codec.Bits { return b.size.Bits() }
 
 // Write writes both lists, and whether they leave what the client predicts exact.
 func (b *Batch) Write(w *wire.Writer) {
@@ -101,7 +106,7 @@ func (b *Batch) Write(w *wire.Writer) {
 		default:
 			b.writeGap(w, u, u.ID-next)
 			b.writeBody(w, u)
-			next = u.ID + uint32(u.Count)
+			next = u.nextRank()
 		}
 	}
 	codec.WriteKeyedCount(w, b.size.keyed)
@@ -169,7 +174,7 @@ func (t *Tally) Add(u *Update) codec.Bits {
 		t.keyed, t.lastIndex = t.keyed+1, u.ID
 	} else {
 		size += t.gapBits(u.ID-t.nextRank, u.Form)
-		t.ranked, t.nextRank = t.ranked+int(u.Count), u.ID+uint32(u.Count)
+		t.ranked, t.nextRank = t.ranked+int(u.Count), u.nextRank()
 	}
 	t.updates += size
 	return size
@@ -177,7 +182,8 @@ func (t *Tally) Add(u *Update) codec.Bits {
 
 func (t *Tally) counts() codec.Bits { return codec.CountBits(t.ranked, t.keyed) }
 
-func (t *Tally) lists() codec.Bits { return t.updates + t.counts() }
+// Bits returns the size of the two lists.
+func (t *Tally) Bits() codec.Bits { return t.updates + t.counts() }
 
 // FastUpdates counts the batch's entities that are in runs, and those packed singly.
 func (b *Batch) FastUpdates() (steady, packed int) {

@@ -29,7 +29,8 @@ func (b *Batch) Keep(k *Ranking, room codec.Bits, sure [2]Candidate, postpone fu
 
 // estimateCosts supposes that the updates which fit are evenly spread.
 func (k *Ranking) estimateCosts(b *Batch, room codec.Bits) {
-	idBits := b.size.gapBits(uint32(b.size.updates/max(room, 1)), Difference)
+	all := b.size.updates + b.size.updates*codec.Bits(b.omitted)/codec.Bits(max(len(b.Updates), 1))
+	idBits := b.size.gapBits(uint32(all/max(room, 1)), Difference)
 	k.costs = sliceutil.Resized(k.costs, len(b.Updates))
 	for i := range b.Updates {
 		u := &b.Updates[i]
@@ -81,7 +82,9 @@ func (k *Ranking) measure(b *Batch) Tally {
 func (b *Batch) keepChosen(chosen []uint32, postpone func([]Update)) {
 	from, followed := 0, None
 	for kept, i := range chosen {
-		postpone(b.Updates[from:i])
+		if from < int(i) {
+			postpone(b.Updates[from:i])
+		}
 		b.Updates[kept], from = b.Updates[i], int(i)+1
 		if int(i) == b.Followed {
 			followed = kept

@@ -10,6 +10,7 @@ type Ranking struct {
 	ranker priority.Ranker
 	Scores []float32 // zero for those that are not to be chosen by score
 	costs  []uint32
+	ones   []uint32 // the costs for a shortlist
 	chosen []uint32 // places of updates, in order
 }
 

@@ -95,8 +95,14 @@ func (p *Place) storeInt(at unsafe.Pointer, v int64) {
 	}
 }
 
-// Identical reports whether two values are the same, byte for byte.
-func Identical[T any](a, b *T) bool {
-	size := unsafe.Sizeof(*a)
-	return unsafe.String((*byte)(unsafe.Pointer(a)), size) == unsafe.String((*byte)(unsafe.Pointer(b)), size)
+// Alike reports whether the plain fields of two values are the same, byte for byte.
+func Alike[T any](b *Binding, x, y *T) bool {
+	for i := range b.fields {
+		f := &b.fields[i]
+		p, q := unsafe.Add(unsafe.Pointer(x), f.offset), unsafe.Add(unsafe.Pointer(y), f.offset)
+		if f.size == 4 && *(*uint32)(p) != *(*uint32)(q) || f.size != 4 && bytesAt(p, f.size) != bytesAt(q, f.size) {
+			return false
+		}
+	}
+	return true
 }

@@ -54,25 +54,49 @@ func Pack(l *schema.Layout, state, newer, older []uint32, line Slope) Packed {
 	return NewPacked(body, size)
 }
 
-// WriteRun writes differences up to the first zero, each after the code for no
-// gap, and returns how many.
-func WriteRun(w *wire.Writer, run []Packed) int {
+// Skip stands in a run for an entity with no difference.
+const Skip Packed = 1 << packedSizeBits
+
+// maxRunGap is the most entities in a row that a run passes over.
+const maxRunGap = 7
+
+// RunIDs holds the ranked id for each gap inside a run. None has more than 7 bits.
+type RunIDs [maxRunGap + 1]Packed
+
+// NewRunIDs tabulates a format's ranked ids.
+func NewRunIDs(write func(w *wire.Writer, gap uint32)) (ids RunIDs) {
+	for gap := range ids {
+		var w wire.Writer
+		write(&w, uint32(gap))
+		ids[gap] = NewPacked(uint64(w.Bytes()[0]), uint(w.Len()))
+	}
+	return ids
+}
+
+// WriteRun writes differences, each after its id, up to the first zero or too long a
+// gap. It returns how many, and how much of run lies up to the last of them.
+func WriteRun(w *wire.Writer, run []Packed, ids *RunIDs) (count, span int) {
 	var pending uint64
 	var size uint32
 	for i, p := range run {
-		if p == 0 {
-			run = run[:i]
+		if p == Skip {
+			continue
+		}
+		gap := uint(i - span)
+		if p == 0 || gap > maxRunGap {
 			break
 		}
-		if size+p.Size() >= 64 {
+		id := ids[gap]
+		if size+id.Size()+p.Size() > 64 {
 			w.Bits(pending, int(size))
 			pending, size = 0, 0
 		}
-		pending |= (p.Body()<<1 | 1) << (size & 63)
-		size += p.Size() + 1
+		pending |= (p.Body()<<id.Size() | id.Body()) << (size & 63)
+		size += id.Size() + p.Size()
+		count, span = count+1, i+1
 	}
 	w.Bits(pending, int(size))
-	return len(run)
+	return count, span
 }
 
 // WriteAdjacent writes the code for no gap, and the body of a packed difference.

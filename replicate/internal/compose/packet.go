@@ -139,6 +139,7 @@ func (c *composer) compose() Outcome {
 	s.Inputs.Status().Write(&c.out)
 
 	frame, hadRuns := codec.Written(&c.out)+c.tailBits(), !s.overBudget
+	s.View.Encode(c.scratch, c.room-frame)
 	s.overBudget = frame+updates.Bits()+messages.Total > c.room
 	if size := c.unhurried(frame, &messages); size > c.room {
 		s.View.Postpone(c.scratch)
@@ -147,6 +148,7 @@ func (c *composer) compose() Outcome {
 	if s.overBudget {
 		if hadRuns {
 			s.View.Collect(c.scratch, s.Path.Loss(), false)
+			s.View.Encode(c.scratch, c.room-frame)
 		}
 		first := s.turns.claim(c.rank(), messages.First, frame+codec.ShortListBits, s.Pacer.MaxRoom())
 		if size := max(first.size, s.Pacer.Worthwhile()); size > c.room {

@@ -60,6 +60,9 @@ type Client struct {
 	sender *reliable.Sender
 	slots  [format2.Slots]transfer
 	buf    []byte
+	// holdings go by the numbers that the view gives its entities. One is nil, or beyond
+	// the end, while all of its entity's collections have been empty.
+	holdings []*Holding
 }
 
 // NewClient returns a client with nothing on its way.
@@ -69,10 +72,46 @@ func NewClient(stream *conn.Stream, sender *reliable.Sender) *Client {
 
 // Restart gives up every transfer, for a new stream, in which no holding counts.
 func (c *Client) Restart() {
+	c.holdings = nil
 	for i := range c.slots {
 		c.slots[i].lastUse = 0
 		c.release(&c.slots[i])
 	}
+}
+
+// Of returns an entity's holding, or nil.
+func (c *Client) Of(entity uint32) *Holding {
+	if int(entity) >= len(c.holdings) {
+		return nil
+	}
+	return c.holdings[entity]
+}
+
+// Add gives an entity a new holding.
+func (c *Client) Add(entity uint32) *Holding {
+	if grow := int(entity) + 1 - len(c.holdings); grow > 0 {
+		c.holdings = append(c.holdings, make([]*Holding, grow)...)
+	}
+	c.holdings[entity] = new(Holding)
+	return c.holdings[entity]
+}
+
+// Drop forgets an entity's holding, if it has one.
+func (c *Client) Drop(entity uint32) {
+	if h := c.Of(entity); h != nil {
+		c.Abandon(h)
+		c.holdings[entity] = nil
+	}
+}
+
+// Behind settles an entity's collections, and reports whether they are out of date.
+func (c *Client) Behind(entity uint32, l *schema.Layout) bool {
+	h := c.Of(entity)
+	if h == nil {
+		return false
+	}
+	c.Settle(h, l)
+	return h.Behind()
 }
 
 func (c *Client) release(t *transfer) {

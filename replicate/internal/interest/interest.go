@@ -371,6 +371,19 @@ func (in *Interest) DistanceSquared(index uint32) float32 {
 	}
 }
 
+// DistancesSquared is DistanceSquared for many entities.
+func (in *Interest) DistancesSquared(dst []float32, indices []uint32) {
+	w, dst := in.world, dst[:len(indices)]
+	simple := in.hasEye && !w.HasChildren() && !w.HasSpaces() && in.space == 0
+	for i, index := range indices {
+		if at, placed := w.Position(index); simple && placed {
+			dst[i] = w.DistanceSquared(in.eye, at)
+		} else {
+			dst[i] = in.DistanceSquared(index)
+		}
+	}
+}
+
 // Distance is the root of DistanceSquared.
 func (in *Interest) Distance(index uint32) float32 {
 	return float32(math.Sqrt(float64(in.DistanceSquared(index))))

@@ -5,18 +5,18 @@ package rewind
 import (
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
+	"github.com/earshot-go/earshot/replicate/internal/mention"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
 // Told is what one client has been told of one entity.
 type Told struct {
-	Stream     *conn.Stream
-	Sent, Gone conn.PacketSet // the packets that mentioned it, and those that said it had left
-	Settled    schema.Tick    // of the state that the client held before all those, or 0
-	Since      schema.Tick    // from which the viewer has seen it as it does now
-	History    schema.Tick    // of the stream
-	FromBirth  bool           // the client draws nothing before an entity's first update
+	Stream *conn.Stream
+	mention.Log
+	Since     schema.Tick // from which the viewer has seen it as it does now
+	History   schema.Tick // of the stream
+	FromBirth bool        // the client draws nothing before an entity's first update
 }
 
 // Tween returns the point between two states at which the client drew a living

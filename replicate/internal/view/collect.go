@@ -21,34 +21,53 @@ type collector struct {
 	batch    *batch.Batch
 	loss     float64
 	steady   steadyBaselines
-	departed int  // entries out of view
-	full     bool // see View.full
+	last     schema.Tick // of the view's previous update
+	defers   bool        // updates are left without bodies, where those can be made later
+	departed int         // entries out of view
+	full     bool        // see View.full
+}
+
+func (v *View) newCollector(s *Scratch) collector {
+	w := v.shared.world
+	return collector{
+		encoder: encoder{v.shared, w, v.ledger.stream, s, v.history, v.second},
+		ledger:  &v.ledger, requests: &v.requests, interest: &v.Interest, batch: &s.Batch,
+		last: w.Tick() - schema.Tick(v.elapsed), full: v.full,
+	}
 }
 
 // Collect fills the scratch's batch with all the view's news, for a link that
 // loses the given share of packets. With runs it may join neighbours in updates
-// that cannot be ranked. While the stream carries no news, updates have no bodies.
+// that cannot be ranked. Without, most updates have no bodies until [View.Encode].
+// While the stream carries no news, none has.
 func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 	w, st, entries := v.shared.world, v.ledger.stream, v.ledger.entries
-	c := collector{encoder: encoder{v.shared, w, st, s, v.history, v.second}, ledger: &v.ledger, requests: &v.requests, interest: &v.Interest, batch: &s.Batch, loss: loss, full: v.full}
+	c := v.newCollector(s)
+	c.loss, c.defers = loss, !runs
 	if runs && st.CarriesNews() && v.shared.fastPaths {
 		c.steady = c.steadyBaselines()
 	}
 	s.Batch.Begin(v.second != nil)
-	s.spent, s.stuck, s.runs = s.spent[:0], false, false
+	s.spent, s.stuck, s.runs, s.deferred, s.scored = s.spent[:0], false, false, false, false
 	if v.second != nil && !v.second.session.Ready() {
 		v.counts.InView = len(entries)
 		return
 	}
-	s.prefetched = v.ledger.prefetchRecords(w, &s.slow)
+	if runs {
+		s.prefetched = v.ledger.prefetchRecords(w, &s.slow)
+	} else {
+		s.prefetched = v.ledger.prefetchAllRecords()
+	}
 	var rank uint32 // how many of the entries so far were held at the base
 	for i := 0; i < len(entries); {
 		n, passed := &entries[i], 0
 		u := batch.Update{Entry: uint32(i), ID: rank, Count: 1, Kind: n.kind}
 		if n.path == pathSteady && c.steady.packer.Ages != 0 && v.shared.farRates[n.kind].Every == 0 {
-			passed = c.encodeRun(entries[i:], &c.steady, u)
+			passed = c.encodeRun(entries[i:], &u)
 		} else if n.path == pathIdle {
-			passed = skipIdle(entries[i:], w, w.Tick()-schema.Tick(v.elapsed))
+			passed = skipIdle(entries[i:], w, c.last)
+		} else if c.defers && v.shared.fastPaths {
+			passed = c.deferMovers(entries[i:], u)
 		}
 		if passed > 0 {
 			i, rank = i+passed, rank+uint32(passed)
@@ -56,7 +75,9 @@ func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 		}
 		i, rank = i+1, rank+c.classify(n, &u)
 	}
-	s.Batch.End()
+	if !s.deferred {
+		s.Batch.End()
+	}
 	s.runs, s.loss = c.steady.packer.Ages != 0, loss
 	if v.second != nil && v.second.joining != afterFirstView {
 		v.followFirstView()
@@ -69,7 +90,7 @@ func (c *collector) holding(n *entry) *holdings.Holding {
 	if c.second == nil {
 		return nil
 	}
-	return c.second.holding(n.record)
+	return c.second.client.Of(n.record)
 }
 
 // knowledge is the tick of the state that a client has of an entity, or 0 for none.
@@ -82,8 +103,8 @@ type knowledge struct {
 // held at the base, and otherwise 0.
 func (c *collector) classify(n *entry, u *batch.Update) uint32 {
 	st, r := c.stream, c.ledger.open(n)
-	r.retire(st)
-	has := knowledge{r.heldAfter(st, st.Arrived()), r.heldAfter(st, st.Arrived()|st.Flying())}
+	r.Retire(st)
+	has := knowledge{r.HeldAfter(st, st.Arrived()), r.HeldAfter(st, st.Arrived()|st.Flying())}
 	if n.shape == 0 {
 		c.collectDeparture(n, r, has, u)
 	} else {
@@ -99,7 +120,7 @@ func (c *collector) collectDeparture(n *entry, r *record, has knowledge, u *batc
 		c.second.client.Settle(h, c.world.Table(n.kind).Layout)
 		c.second.client.Abandon(h)
 	}
-	flying := r.sent & c.stream.Flying()
+	flying := r.Sent & c.stream.Flying()
 	if has.surely == 0 && flying == 0 {
 		c.scratch.spent = append(c.scratch.spent, u.Entry)
 		return
@@ -109,8 +130,8 @@ func (c *collector) collectDeparture(n *entry, r *record, has knowledge, u *batc
 		return
 	}
 	wanted := has.hopefully != 0 || r.asked&askCopy != 0
-	if mayHold := has.surely != 0 || flying&^r.gone != 0; !wanted && mayHold {
-		u.Copies, wanted = r.copies(c.stream, r.since, c.loss)
+	if mayHold := has.surely != 0 || flying&^r.Gone != 0; !wanted && mayHold {
+		u.Copies, wanted = r.Copies(c.stream, r.since, c.loss)
 	}
 	if wanted {
 		c.encodeDeparture(n, r, has.surely, u)
@@ -136,7 +157,7 @@ func (c *collector) collectState(n *entry, r *record, has knowledge, u *batch.Up
 
 	wanted := has.hopefully < changed || r.asked&askCopy != 0
 	if !wanted && has.surely < changed {
-		u.Copies, wanted = r.copies(c.stream, changed, c.loss)
+		u.Copies, wanted = r.Copies(c.stream, changed, c.loss)
 	}
 	wanted = wanted && !c.tooSoon(n, r, has)
 	behind := false
@@ -148,7 +169,7 @@ func (c *collector) collectState(n *entry, r *record, has knowledge, u *batch.Up
 		return
 	}
 	r.wait = 0
-	if r.sent == 0 && has.surely >= changed && !behind && !r.orphan && n.plain(e) && c.shared.fastPaths {
+	if r.Sent == 0 && has.surely >= changed && !behind && !r.orphan && n.plain(e) && c.shared.fastPaths {
 		n.path = pathIdle
 	}
 }
@@ -173,13 +194,13 @@ func (c *collector) tooSoon(n *entry, r *record, has knowledge) bool {
 	if far.Every == 0 || has.hopefully < r.since || r.asked != 0 || n.shape&(schema.Followed|schema.Controlled) != 0 {
 		return false
 	}
-	return float32(c.world.Tick()-has.hopefully) < far.interval(c.interest.Distance(n.index), c.interest.Radius())
+	return float32(c.world.Tick()-has.hopefully) < far.Interval(c.interest.Distance(n.index), c.interest.Radius())
 }
 
 // considerCollections plans the end of an entity's update, if it may have one. It
 // reports whether that is wanted after all, and whether the client is behind.
 func (c *collector) considerCollections(n *entry, e *world.Entity, news bool, u *batch.Update) (wanted, behind bool) {
-	behind = c.second.behind(n, c.world.Table(n.kind).Layout)
+	behind = c.second.client.Behind(n.record, c.world.Table(n.kind).Layout)
 	if (news || behind) && c.stream.CarriesNews() {
 		progress := c.planCollections(n, e, n.shape, false)
 		if behind && progress {
@@ -195,7 +216,9 @@ func (c *collector) addState(n *entry, r *record, e *world.Entity, held schema.T
 	if c.full && held == 0 && !followed && r.asked == 0 {
 		return
 	}
-	if c.stream.CarriesNews() {
+	if c.mayDefer(n) {
+		u.Form, u.Body, c.scratch.deferred = batch.Deferred, uint64(held), true
+	} else if c.stream.CarriesNews() {
 		encoded := c.encodeState(n, r, held, u)
 		if !encoded {
 			return
@@ -208,6 +231,11 @@ func (c *collector) addState(n *entry, r *record, e *world.Entity, held schema.T
 		n.trySteady(r, c.stream)
 	}
 	c.batch.Updates = append(c.batch.Updates, *u)
+}
+
+// mayDefer reports whether an update can be encoded later, and is sure to have a body then.
+func (c *collector) mayDefer(n *entry) bool {
+	return c.defers && len(c.world.Table(n.kind).Collections) == 0 && (c.second != nil || c.ledger.parentPresent(c.world, n.index))
 }
 
 // encodeState encodes an entity as a difference if it can, and otherwise whole. It

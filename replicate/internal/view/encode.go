@@ -50,7 +50,7 @@ func (e *encoder) encodeDifference(n *entry, r *record, held schema.Tick, u *bat
 	if e.second != nil {
 		return e.encodeMotion(n, r, held, u)
 	}
-	now, older := e.world.Tick(), r.older(e.stream)
+	now, older := e.world.Tick(), r.Older(e.stream)
 	if older < r.since || now-older >= e.history {
 		older = 0
 	}

@@ -15,10 +15,7 @@ import (
 type second struct {
 	session *message.Server
 	client  *holdings.Client
-	// holdings go by record. One is nil, or beyond the end, while all of its
-	// entity's collections have been empty.
-	holdings []*holdings.Holding
-	inline   codec.Bits // the most for the collections in one update
+	inline  codec.Bits // the most for the collections in one update
 
 	own       []schema.Key // followed or owned, as of the last AwaitOwn
 	ownShown  schema.Tick  // ShowsOwn is known to hold for this tick, in this phase
@@ -45,39 +42,7 @@ func (v *View) SetInline(limit codec.Bits) { v.second.inline = limit }
 
 func (s *second) reset() {
 	s.client.Restart()
-	s.holdings, s.joining = nil, beforeFirstView
-}
-
-func (s *second) holding(record uint32) *holdings.Holding {
-	if int(record) >= len(s.holdings) {
-		return nil
-	}
-	return s.holdings[record]
-}
-
-func (s *second) addHolding(record uint32) *holdings.Holding {
-	if grow := int(record) + 1 - len(s.holdings); grow > 0 {
-		s.holdings = append(s.holdings, make([]*holdings.Holding, grow)...)
-	}
-	s.holdings[record] = new(holdings.Holding)
-	return s.holdings[record]
-}
-
-func (s *second) dropHolding(record uint32) {
-	if h := s.holding(record); h != nil {
-		s.client.Abandon(h)
-		s.holdings[record] = nil
-	}
-}
-
-// behind settles an entry's collections, and reports whether they are out of date.
-func (s *second) behind(n *entry, l *schema.Layout) bool {
-	h := s.holding(n.record)
-	if h == nil {
-		return false
-	}
-	s.client.Settle(h, l)
-	return h.Behind()
+	s.joining = beforeFirstView
 }
 
 // planCollections writes the end of an entity's update to the scratch's side, and
@@ -85,7 +50,7 @@ func (s *second) behind(n *entry, l *schema.Layout) bool {
 func (e *encoder) planCollections(n *entry, entity *world.Entity, sh schema.Shape, final bool) bool {
 	s, t, w := e.second, e.world.Table(n.kind), &e.scratch.side
 	w.Reset(w.Bytes()[:0])
-	h, value := s.holding(n.record), t.CurrentCollections(entity)
+	h, value := s.client.Of(n.record), t.CurrentCollections(entity)
 	switch {
 	case !t.ShowsCollections(sh):
 		if h != nil {
@@ -96,7 +61,7 @@ func (e *encoder) planCollections(n *entry, entity *world.Entity, sh schema.Shap
 		format2.Source{}.Write(w)
 		return false
 	case h == nil:
-		h = s.addHolding(n.record)
+		h = s.client.Add(n.record)
 	}
 	return s.client.Plan(w, h, &holdings.Target{Layout: t.Layout, Shape: sh, Value: value, Tick: e.world.Tick(), Inline: s.inline, Final: final})
 }
@@ -117,7 +82,7 @@ func (c *collector) encodeFarewell(n *entry, r *record, held schema.Tick) {
 	f.Waits, f.Events = waits, format2.SerialOf(events)
 
 	corpse, kept := c.world.Corpse(n.key())
-	h, body := s.holding(n.record), codec.Keyed{Kind: n.kind}
+	h, body := s.client.Of(n.record), codec.Keyed{Kind: n.kind}
 	if kept && r.destroyed && c.interest.MaySee(&corpse) {
 		body.Shape = c.withRefs(schema.Near|c.interest.AccessTo(corpse.Owner, corpse.Group, t.Layout), t, &corpse.Entity)
 		changed := max(corpse.Changed(), t.PrivateChange(&corpse.Entity, body.Shape))
@@ -133,7 +98,7 @@ func (c *collector) encodeFarewell(n *entry, r *record, held schema.Tick) {
 		c.planCollections(n, &corpse.Entity, body.Shape, true)
 		c.appendCollections(t)
 	}
-	if h = s.holding(n.record); h != nil {
+	if h = s.client.Of(n.record); h != nil {
 		h.Leaves()
 	}
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
@@ -19,11 +20,14 @@ type Choice struct {
 func (v *View) Choices(s *Scratch) (choices []Choice) {
 	st := v.ledger.stream
 	for _, u := range s.Batch.Updates {
-		for _, n := range v.ledger.entries[u.Entry:][:u.Count] {
+		for _, n := range v.ledger.entries[u.Entry:][:u.Count+u.Skipped] {
+			if u.Form == batch.Run && n.path == pathIdle {
+				continue
+			}
 			_, r, _ := v.ledger.lookUp(n.key())
-			previous := st.ByAge(r.sent).NewestFrom(1)
+			previous := st.ByAge(r.Sent).NewestFrom(1)
 			lost := previous < conn.NoAge && !st.ByAge(st.Arrived()|st.Flying()).Has(previous)
-			form := [...]string{"difference", "difference", "difference", "difference", "whole", "leaves"}[u.Form]
+			form := [...]string{"difference", "difference", "difference", "difference", "deferred", "whole", "leaves"}[u.Form]
 			choices = append(choices, Choice{n.key(), form, int(u.Copies), lost})
 		}
 	}
@@ -43,5 +47,5 @@ func (v *View) FastPaths() (idle, cached int) {
 // Mentioned reports whether the last packet named an entity in any way.
 func (v *View) Mentioned(key schema.Key) bool {
 	_, r, _ := v.ledger.lookUp(key)
-	return r.sent.Has(v.ledger.stream.Last())
+	return r.Sent.Has(v.ledger.stream.Last())
 }

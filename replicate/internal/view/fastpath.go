@@ -8,6 +8,7 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/deltacache"
+	"github.com/earshot-go/earshot/replicate/internal/mention"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -38,7 +39,7 @@ func (n *entry) plain(e *world.Entity) bool {
 func (n *entry) catchUp(r *record, st *conn.Stream) {
 	if n.path == pathSteady {
 		length := uint16(st.Last()) - n.start + 1
-		r.sent |= conn.PacketSet(bits.RotateLeft64(^(math.MaxUint64 >> length), int(st.Next()%codec.Window)))
+		r.Sent |= conn.PacketSet(bits.RotateLeft64(^(math.MaxUint64 >> length), int(st.Next()%codec.Window)))
 	}
 }
 
@@ -46,22 +47,26 @@ func (n *entry) catchUp(r *record, st *conn.Stream) {
 // if it may. It may not after a long gap, where a rewind would need the mention
 // before it.
 func (n *entry) trySteady(r *record, st *conn.Stream) {
-	mentions := st.ByAge(r.sent)
+	mentions := st.ByAge(r.Sent)
 	length := (^mentions).Newest()
 	for _, shift := range [...]int{1, 2, 4} {
 		mentions |= mentions >> shift // closes gaps of up to seven packets
 	}
 	unbroken := ^mentions&(^mentions+1) == 0
-	if unbroken && length > 0 && r.gone == 0 && st.TickAt(length-1) >= r.since {
+	if unbroken && length > 0 && r.Gone == 0 && st.TickAt(length-1) >= r.since {
 		n.path, n.start = pathSteady, uint16(st.SeqAt(length-1))
 	}
 }
 
-// skipIdle returns how many of the first entries are idle, and have had nothing
-// happen to them since the given tick.
+// stillIdle reports whether an entry is idle, and has had nothing happen to it since a tick.
+func (n *entry) stillIdle(w *world.World, tick schema.Tick) bool {
+	return n.path == pathIdle && w.Entity(n.index).Dirty() <= tick
+}
+
+// skipIdle returns how many of the first entries are still idle.
 func skipIdle(entries []entry, w *world.World, tick schema.Tick) int {
 	for i := range entries {
-		if n := &entries[i]; n.path != pathIdle || w.Entity(n.index).Dirty() > tick {
+		if !entries[i].stillIdle(w, tick) {
 			return i
 		}
 	}
@@ -72,62 +77,68 @@ func skipIdle(entries []entry, w *world.World, tick schema.Tick) int {
 type steadyBaselines struct {
 	packer deltacache.Packer // its ages are zero if the steady path is closed for this packet
 	oldest uint16            // the low bits of the oldest one's packet
+	ids    *codec.RunIDs
 }
 
 func (e *encoder) steadyBaselines() steadyBaselines {
 	st, now := e.stream, e.world.Tick()
-	arrived, newest := st.ByAge(st.Arrived()), st.TickOf(st.Base())
-	var ages deltacache.Ages
-	var age conn.Age
+	newest := st.TickOf(st.Base())
 	if e.second != nil {
-		var found baselines
-		if found, age = findBaselines(st, arrived, newest, now, e.history); found.b != 0 {
-			ages = deltacache.Format2(found.ages(now))
+		if found, oldest := mention.FindBaselines(st, st.Arrived(), newest, now, e.history); found.B != 0 {
+			return e.newSteady(deltacache.Format2(found.A, found.B, found.C), oldest, &e.shared.runIDs2)
 		}
-	} else if age = olderAge(arrived); age < conn.NoAge-1 && now-st.TickAt(age) < e.history {
-		ages = deltacache.Format1(now-newest, now-st.TickAt(age))
+	} else if age := mention.OlderAge(st.ByAge(st.Arrived())); age < conn.NoAge-1 && now-st.TickAt(age) < e.history {
+		return e.newSteady(deltacache.Format1(now-newest, now-st.TickAt(age)), st.SeqAt(age), &e.shared.runIDs1)
 	}
+	return steadyBaselines{}
+}
+
+func (e *encoder) newSteady(ages deltacache.Ages, oldest codec.Seq, ids *codec.RunIDs) steadyBaselines {
 	if ages == 0 {
 		return steadyBaselines{}
 	}
-	return steadyBaselines{*e.scratch.packers.For(&e.shared.cache, ages), uint16(st.SeqAt(age))}
+	return steadyBaselines{*e.scratch.packers.For(&e.shared.cache, ages), uint16(oldest), ids}
 }
 
-// gather finds the first entries that are steady and of one kind, and puts their
-// differences in run, or if those are not cached, their indices. A run that began
-// after the older baseline does not count, nor, harmlessly, one of 32,768 packets,
-// so its length fits 16 bits.
-func (b *steadyBaselines) gather(run *[maxRun]codec.Packed, entries []entry, kind uint8) int {
+// gather finds the first entries that are idle, or steady and of one kind. It puts
+// their differences in run, so far as those are cached. A steady run
+// that began after the older baseline does not count, nor, harmlessly, one of 32,768
+// packets, so its length fits 16 bits.
+func (c *collector) gather(run *[maxRun]codec.Packed, entries []entry, kind uint8) int {
 	entries = entries[:min(len(entries), maxRun)]
-	cached, older := b.packer.Column(), b.oldest
+	cached, older := c.steady.packer.Column(), c.steady.oldest
 	for i := range entries {
-		n := &entries[i]
-		if n.path != pathSteady || n.kind != kind || int16(older-n.start) < 0 {
+		switch n := &entries[i]; {
+		case n.path == pathSteady && n.kind == kind && int16(older-n.start) >= 0:
+			run[i%maxRun] = cached.At(n.index)
+		case n.stillIdle(c.world, c.last):
+			run[i%maxRun] = codec.Skip
+		default:
 			return i
 		}
-		run[i%maxRun] = cached.At(n.index)
 	}
 	return len(entries)
 }
 
-// encodeRun makes one update of as many of the first entries as stay steady, and
-// returns how many those are.
-func (e *encoder) encodeRun(entries []entry, b *steadyBaselines, u batch.Update) int {
-	s := e.scratch
-	run := s.run[:b.gather(&s.run, entries, u.Kind)]
-	for i, cached := 0, b.packer.Column(); !cached.Filled() && i < len(run); i++ {
-		run[i] = e.shared.cache.Get(&b.packer, uint32(run[i]))
-		if run[i] == 0 {
-			break
+// encodeRun makes one update of as many of the first entries as stay steady or idle,
+// of which the first is steady. It returns how many those are.
+func (c *collector) encodeRun(entries []entry, u *batch.Update) int {
+	s, packer := c.scratch, &c.steady.packer
+	run := s.run[:c.gather(&s.run, entries, u.Kind)]
+	for i, cached := 0, packer.Column(); !cached.Filled() && i < len(run); i++ {
+		if entries[i].path == pathSteady {
+			if run[i] = c.shared.cache.Get(packer, entries[i].index); run[i] == 0 {
+				break
+			}
 		}
 	}
 	from := s.Batch.Arena.Len()
-	count := codec.WriteRun(&s.Batch.Arena, run)
+	count, span := codec.WriteRun(&s.Batch.Arena, run, c.steady.ids)
 	if count > 0 {
-		u.Count = uint8(count)
-		s.Batch.EndBody(&u, from+codec.NoGapBits, batch.Run) // the first gap is written with the update
-		s.Batch.Updates = append(s.Batch.Updates, u)
-		s.usage.Add(b.packer.Ages, count)
+		u.Count, u.Skipped = uint8(count), uint8(span-count)
+		s.Batch.EndBody(u, from+codec.NoGapBits, batch.Run) // the first gap is written with the update
+		s.Batch.Updates = append(s.Batch.Updates, *u)
+		s.usage.Add(packer.Ages, count)
 	}
-	return count
+	return span
 }

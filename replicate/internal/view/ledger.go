@@ -75,7 +75,7 @@ func (l *ledger) parentPresent(w *world.World, index uint32) bool {
 		return true
 	}
 	sh, r, _ := l.lookUp(parent)
-	return sh != 0 && r.present(l.stream) && !r.orphan
+	return sh != 0 && r.Present(l.stream) && !r.orphan
 }
 
 // open takes an entry off any fast path, and returns its record, up to date.

@@ -31,8 +31,7 @@ type Waiting struct {
 // update, and of the others, that with the highest product of rate and wait.
 func (v *View) Rank(s *Scratch) (followed, best batch.Candidate) {
 	b, k := &s.Batch, &s.ranking
-	v.score(s)
-	v.requests.rescore(b.Updates, k.Scores)
+	v.scoreOnce(s)
 	if b.Followed != batch.None {
 		k.Scores[b.Followed] = 0
 		followed = v.candidate(b, b.Followed)
@@ -41,6 +40,14 @@ func (v *View) Rank(s *Scratch) (followed, best batch.Candidate) {
 		best = v.candidate(b, place)
 	}
 	return followed, best
+}
+
+func (v *View) scoreOnce(s *Scratch) {
+	if !s.scored {
+		v.score(s)
+		v.requests.rescore(s.Batch.Updates, s.ranking.Scores)
+		s.scored = true
+	}
 }
 
 func (v *View) candidate(b *batch.Batch, place int) batch.Candidate {
@@ -54,9 +61,12 @@ func (v *View) score(s *Scratch) {
 	w, in, entries := v.shared.world, &v.Interest, v.ledger.entries
 	k.Scores, s.distances = sliceutil.Resized(k.Scores, len(updates)), sliceutil.Resized(s.distances, len(updates))
 	scores, distances, radius := k.Scores, s.distances, in.Radius()
-	for i := range updates {
-		distances[i] = in.DistanceSquared(entries[updates[i].Entry].index)
+	s.slow = sliceutil.Resized(s.slow, len(updates))
+	indices := s.slow
+	for i := range indices {
+		indices[i] = entries[updates[i].Entry].index
 	}
+	in.DistancesSquared(distances, indices)
 	for i, squared := range distances {
 		d := float32(math.Sqrt(float64(squared)))
 		rate := 4 / (1 + float32(3*(d/radius)))
@@ -97,6 +107,9 @@ func (v *View) ask(w Waiting) float32 {
 // the best of the other updates that fit beside them in room. The rest must wait.
 func (v *View) Keep(s *Scratch, room codec.Bits, sure [2]batch.Candidate) {
 	s.Batch.Keep(&s.ranking, room, sure, v.postpone)
+	if n := len(s.Batch.Updates); n > 0 {
+		v.typical = min(s.Batch.Bits()/codec.Bits(n), v.typical+v.typical/8+minTypical)
+	}
 }
 
 // Postpone records that none of the batch is sent this tick.

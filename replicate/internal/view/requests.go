@@ -92,7 +92,7 @@ func (q *requests) sent() {
 func (v *View) Await(key schema.Key) {
 	for what := askFirst | askCopy; key != 0; key, what = v.shared.world.Parent(key.Index()), askFirst {
 		place, found := v.ledger.find(key)
-		if sh, r, _ := v.ledger.lookUp(key); !found || sh == 0 || r.present(v.ledger.stream) {
+		if sh, r, _ := v.ledger.lookUp(key); !found || sh == 0 || r.Present(v.ledger.stream) {
 			return
 		}
 		v.requests.add(&v.ledger, place, what)
@@ -122,17 +122,17 @@ func (v *View) RefStatus(key schema.Key, after schema.Tick) conn.RefStatus {
 	}
 	w, st := v.shared.world, v.ledger.stream
 	sh, r, _ := v.ledger.lookUp(key)
-	arriving := v.requests.phase == written && r.sent.Has(st.Next())
+	arriving := v.requests.phase == written && r.Sent.Has(st.Next())
 	if v.requests.phase == written {
-		r.sent &^= conn.Only(st.Next()) // whose place in st.Arrived is still an older packet's
+		r.Sent &^= conn.Only(st.Next()) // whose place in st.Arrived is still an older packet's
 	}
 	inView, justDestroyed := sh != 0, sh == 0 && r.destroyed && after <= r.since
 	switch {
-	case inView && arriving, (inView || justDestroyed) && r.present(st):
+	case inView && arriving, (inView || justDestroyed) && r.Present(st):
 		return conn.RefHeld
 	case inView && v.ledger.parentPresent(w, key.Index()):
 		return conn.RefOffered
-	case inView, justDestroyed && r.heldAfter(st, st.Arrived()|st.Flying()) != 0:
+	case inView, justDestroyed && r.HeldAfter(st, st.Arrived()|st.Flying()) != 0:
 		return conn.RefAwaited
 	case w.Alive(key) && !w.Live(key): // its first tick is to come
 		return conn.RefAwaited

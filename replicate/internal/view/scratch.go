@@ -26,6 +26,8 @@ type Scratch struct {
 	ranking   batch.Ranking
 	distances []float32 // by update
 	runs      bool      // the batch was collected on the steady path, where no entry waits
+	deferred  bool      // some of its updates have no bodies yet
+	scored    bool      // the ranking has their scores
 	loss      float64   // that it was collected for
 	stuck     bool      // a departure in it has been tried maxTries times
 	spent     []uint32  // places of the entries that the client can no longer hold

@@ -36,10 +36,10 @@ func (v *messageView) Shows(key schema.Key, tick schema.Tick) bool {
 	case asking:
 		arriving = r.asked&askCopy != 0
 	case written:
-		arriving, packet = r.sent.Has(st.Next()), st.Next()
-		r.sent &^= conn.Only(st.Next()) // whose place in st.Arrived is still an older packet's
+		arriving, packet = r.Sent.Has(st.Next()), st.Next()
+		r.Sent &^= conn.Only(st.Next()) // whose place in st.Arrived is still an older packet's
 	}
-	if h := v.second.holding(n.record); h != nil && n.shape != 0 && !h.Shows(tick, packet) {
+	if h := v.second.client.Of(n.record); h != nil && n.shape != 0 && !h.Shows(tick, packet) {
 		return false
 	}
 	if parent := v.shared.world.Parent(n.index); n.shape != 0 && r.orphan && parent != 0 && !v.Shows(parent, 1) {
@@ -52,13 +52,13 @@ func (v *messageView) Shows(key schema.Key, tick schema.Tick) bool {
 // as of a tick, or to have let it go.
 func (v *messageView) acknowledged(n *entry, r *record, tick schema.Tick) bool {
 	w, st := v.shared.world, v.ledger.stream
-	held := r.heldAfter(st, st.Arrived())
+	held := r.HeldAfter(st, st.Arrived())
 	if n.shape == 0 {
-		return held == 0 && r.sent&^r.gone&st.Flying() == 0
+		return held == 0 && r.Sent&^r.Gone&st.Flying() == 0
 	}
 	t, e := w.Table(n.kind), w.Entity(n.index)
 	changed := max(e.Changed(), t.PrivateChange(e, n.shape), r.since)
-	return r.present(st) && held >= min(tick, changed)
+	return r.Present(st) && held >= min(tick, changed)
 }
 
 // Await asks for an update, which comes first, unless the client has one new enough.
@@ -122,8 +122,8 @@ func (v *View) followFirstView() {
 	for len(s.firstView) > 0 {
 		if place, found := v.ledger.find(s.firstView[0]); found {
 			n := &v.ledger.entries[place]
-			r, h := v.ledger.recordOf(n), s.holding(n.record)
-			if n.shape != 0 && (!r.present(st) || h != nil && !h.Shows(1, 0)) {
+			r, h := v.ledger.recordOf(n), s.client.Of(n.record)
+			if n.shape != 0 && (!r.Present(st) || h != nil && !h.Shows(1, 0)) {
 				return
 			}
 		}

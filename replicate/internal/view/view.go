@@ -5,7 +5,8 @@
 //
 //	View.Update   the Interest marks what should be seen, and the ledger follows
 //	View.Await    messages ask for entities to come first, or with Retain to stay
-//	View.Collect  each entry with news is encoded, into the scratch's Batch
+//	View.Collect  each entry with news goes into the scratch's Batch
+//	View.Encode   those that were deferred get their bodies, if they stand a chance
 //	View.Rank     only if that does not fit: the updates are scored...
 //	View.Keep     ...and cut down to the best
 //	Batch.Write   they go into the packet
@@ -19,9 +20,11 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/deltacache"
 	"github.com/earshot-go/earshot/replicate/internal/interest"
+	"github.com/earshot-go/earshot/replicate/internal/motion"
 	"github.com/earshot-go/earshot/replicate/internal/rewind"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
+	"github.com/earshot-go/earshot/wire"
 )
 
 // Shared is what all of a server's views read. It changes only in Refresh.
@@ -32,15 +35,19 @@ type Shared struct {
 	maxBody     []codec.Bits // by kind
 	longHistory schema.Tick  // in format 2
 	cache       deltacache.Cache
-	farRates    []FarRate // by kind
+	farRates    []interest.FarRate // by kind
 	crowd       interest.Snapshot
 	scratches   scratchPool
 	fastPaths   bool
+
+	runIDs1, runIDs2 codec.RunIDs // in each format
 }
 
 // NewShared returns the common part of the views of a world.
 func NewShared(w *world.World, c *schema.Catalog, history, longHistory schema.Tick, crowd interest.CrowdConfig) *Shared {
-	s := &Shared{world: w, catalog: c, history: history, longHistory: longHistory, cache: deltacache.New(w, c), crowd: interest.NewSnapshot(crowd, c.Bounds()), fastPaths: true, farRates: make([]FarRate, len(c.Kinds))}
+	s := &Shared{world: w, catalog: c, history: history, longHistory: longHistory, cache: deltacache.New(w, c), crowd: interest.NewSnapshot(crowd, c.Bounds()), fastPaths: true, farRates: make([]interest.FarRate, len(c.Kinds))}
+	s.runIDs1 = codec.NewRunIDs(codec.WriteGap)
+	s.runIDs2 = codec.NewRunIDs(func(w *wire.Writer, gap uint32) { motion.WriteID(w, gap, false) })
 	for _, l := range c.Kinds {
 		s.maxBody = append(s.maxBody, codec.MaxBodyBits(c, l))
 	}
@@ -53,24 +60,8 @@ func (s *Shared) Refresh() {
 	s.crowd.Refresh(s.world)
 }
 
-// FarRate spaces the updates of a kind by distance. The zero value does not.
-type FarRate struct {
-	From  float32 // within which every tick may have one
-	Every float32 // ticks between them at the edge of the view, and beyond
-}
-
-func (f *FarRate) interval(distance, radius float32) float32 {
-	if distance <= f.From {
-		return 0
-	}
-	if distance >= radius {
-		return f.Every
-	}
-	return 1 + float32((f.Every-1)*((distance-f.From)/(radius-f.From)))
-}
-
 // SetFarRate takes effect at once.
-func (s *Shared) SetFarRate(kind int, rate FarRate) { s.farRates[kind] = rate }
+func (s *Shared) SetFarRate(kind int, rate interest.FarRate) { s.farRates[kind] = rate }
 
 // DisableFastPaths makes every view classify and encode every entity in full. The
 // bytes are the same, which is what tests use it to show.
@@ -97,6 +88,7 @@ type View struct {
 	history  schema.Tick // how far back baselines reach
 	second   *second     // nil in format 1
 	full     bool        // the client may be at its limit: the last batch was stuck
+	typical  codec.Bits  // a low estimate of an update's size, from the last full packets
 	counts   batch.Counts
 	updated  schema.Tick // the tick of the last Update, or 0
 	elapsed  uint32      // ticks between that one and the one before, from 1 to maxWait
@@ -162,7 +154,9 @@ func (v *View) Sent(s *Scratch) {
 	for i := range s.Batch.Updates {
 		u := &s.Batch.Updates[i]
 		if u.Form != batch.Run {
-			v.ledger.recordAt(u.Entry).mention(packet, u.Form == batch.Departure)
+			r := v.ledger.recordAt(u.Entry)
+			r.Add(packet, u.Form == batch.Departure)
+			r.wait = 0
 			v.sentCollections(u)
 		}
 		size := ids.Add(u)
@@ -179,7 +173,7 @@ func (v *View) Finish(s *Scratch) {
 	v.enter(finished)
 	v.full = s.stuck
 	for i := 0; v.second != nil && i < len(s.spent); i++ {
-		v.second.dropHolding(v.ledger.entries[s.spent[i]].record)
+		v.second.client.Drop(v.ledger.entries[s.spent[i]].record)
 	}
 	v.ledger.drop(s.spent)
 }
@@ -195,7 +189,7 @@ func (v *View) sentCollections(u *batch.Update) {
 	if v.second == nil {
 		return
 	}
-	if h := v.second.holding(v.ledger.entries[u.Entry].record); h != nil {
+	if h := v.second.client.Of(v.ledger.entries[u.Entry].record); h != nil {
 		v.second.client.Sent(h)
 	}
 }
@@ -226,6 +220,6 @@ func (v *View) Rewind(key schema.Key, at codec.Instant, reach float64) (schema.T
 	if !known {
 		return schema.Tween{}, false
 	}
-	told := rewind.Told{Stream: v.ledger.stream, Sent: r.sent, Gone: r.gone, Settled: r.settled, Since: r.since, History: v.history, FromBirth: v.second != nil}
+	told := rewind.Told{Stream: v.ledger.stream, Log: r.Log, Since: r.since, History: v.history, FromBirth: v.second != nil}
 	return told.Tween(v.shared.world, v.shared.world.Entity(key.Index()), at, reach)
 }

@@ -89,6 +89,9 @@ func (w *World) Space(index uint32) Space {
 	return w.related(index).space
 }
 
+// HasSpaces reports whether any entity has ever been outside space 0.
+func (w *World) HasSpaces() bool { return w.hasSpaces }
+
 // HasChildren reports whether any entity has a parent.
 func (w *World) HasChildren() bool { return w.children > 0 }
 

@@ -147,7 +147,9 @@ func TestWhatCannotBeWrittenIsAnErrorThatNamesIt(t *testing.T) {
 	for _, define := range []func(s *replicate.Schema){
 		func(s *replicate.Schema) { replicate.Define[bool](s, "b\xffd") },
 		func(s *replicate.Schema) { replicate.DefineRequest[bool](s, "ask", nil, []replicate.Field[bool]{bad}) },
-		func(s *replicate.Schema) { replicate.Define(s, "k", replicate.List("l", replicate.Self[[]bool], 1, bad)) },
+		func(s *replicate.Schema) {
+			replicate.Define(s, "k", replicate.List("l", replicate.Self[[]bool], 1, bad))
+		},
 	} {
 		s := replicate.NewSchema()
 		define(s)
