@@ -21,9 +21,12 @@ import (
 var screenshot = flag.String("screenshot", "", "write a picture of the game to this `file`")
 
 func TestTwoPagesPlay(t *testing.T) {
+	t.Parallel()
 	browser := startBrowser(t)
 	url := startArena(t, server.Config{Bots: game.Seats, Gentle: true, Seed: 1})
-	hunter, quarry := openPage(t, browser, url), openPage(t, browser, url)
+	hunter, quarry := openPage(t, browser, url), openPage(t, browser, url+"/?websocket")
+	require.Equal(t, "webtransport", hunter.carrier())
+	require.Equal(t, "websocket", quarry.carrier())
 	require.NotEqual(t, game.PartyOf(hunter.seat), game.PartyOf(quarry.seat))
 
 	t.Log("each page sees the other's player, and three more in its party frame")
@@ -49,7 +52,9 @@ func TestTwoPagesPlay(t *testing.T) {
 		p.set("loss", "10")
 		p.set("budget", "72000")
 	}
-	hunter.await(`arena.report?.roundTrip >= 300 && arena.report.loss > 0.03 && arena.report.budget == 72000`)
+	hunter.await(`arena.scene.report?.roundTrip >= 300 && arena.scene.report.loss > 0.03 && arena.scene.report.budget == 72000`)
+
+	quarry.await(`arena.scene.report?.roundTrip >= 300 && arena.scene.report.budget == 72000`)
 
 	t.Log("one player moves, and the other page sees it")
 	start := hunter.figure(quarry.seat)
@@ -63,13 +68,12 @@ func TestTwoPagesPlay(t *testing.T) {
 	}
 	require.Equal(t, game.MaxHealth, quarry.me().Health)
 	evaluate[int](quarry, `setInterval(() => globalThis.wounded ||= arena.scene.me?.health < 100, 10)`)
-	target := hunter.figure(quarry.seat) // which now stands still
 	hunter.until("the server confirms a hit", func() bool {
-		hunter.fireAt(target)
+		hunter.fireAt(hunter.figure(quarry.seat))
 		return evaluate[bool](hunter, fmt.Sprintf(`arena.hits[%d] > 0`, quarry.seat))
 	})
 	if *screenshot != "" {
-		hunter.photograph(*screenshot, target)
+		hunter.photograph(*screenshot, hunter.figure(quarry.seat))
 	}
 	quarry.await(`globalThis.wounded`)
 
@@ -78,7 +82,6 @@ func TestTwoPagesPlay(t *testing.T) {
 	require.False(t, before.Shielded)
 	hunter.reload()
 	after := hunter.me()
-	assert.True(t, evaluate[bool](hunter, `arena.welcome.resumed`))
 	assert.Equal(t, before.Seat, after.Seat)
 	assert.False(t, after.Shielded, "a new body would have a shield")
 	assert.Less(t, math.Hypot(float64(after.X-before.X), float64(after.Z-before.Z)), 0.1)
@@ -88,7 +91,7 @@ func TestTwoPagesPlay(t *testing.T) {
 // walk goes across the glade until the server's truth has the player 1.5 m further on.
 func (p *page) walk() {
 	truth := func() float32 {
-		return found[float32](p, fmt.Sprintf(`arena.report?.truth?.figures.find(f => f.seat == %d).z`, p.seat))
+		return found[float32](p, fmt.Sprintf(`arena.scene.truth?.figures?.find(f => f.seat == %d)?.z`, p.seat))
 	}
 	goal := truth() + 1.5
 	p.until("the server has moved the player", func() bool {
@@ -98,6 +101,8 @@ func (p *page) walk() {
 		return truth() > goal
 	})
 }
+
+func (p *page) carrier() string { return found[string](p, `arena.scene.carrier || null`) }
 
 func (p *page) me() client.Self { return found[client.Self](p, `arena.scene.me`) }
 

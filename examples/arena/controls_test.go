@@ -17,10 +17,11 @@ import (
 )
 
 func TestKeyboardAndMouse(t *testing.T) {
+	t.Parallel()
 	p := openPage(t, startBrowser(t), startArena(t, server.Config{}))
 
 	t.Log("standing still, the shield is explained, and then ends")
-	p.await(`probe.banners.some(b => b.text.includes("shield"))`)
+	p.await(`probe.banners.some(b => b.includes("shield"))`)
 	p.await(`!arena.scene.me.shielded && !document.getElementById("banner").textContent`)
 	require.Zero(t, p.shots())
 
@@ -53,7 +54,7 @@ func TestKeyboardAndMouse(t *testing.T) {
 	assert.True(t, evaluate[bool](p, `document.getElementById("show-truth").checked`))
 	p.click("budget")
 	p.strike(keyHome)
-	p.await(`arena.report?.budget == %d`, game.MinBudget)
+	p.await(`arena.scene.report?.budget == %d`, game.MinBudget)
 	p.set("budget", fmt.Sprint(game.MaxBudget))
 
 	t.Log("a name is kept whole, or the field stops taking it")
@@ -90,6 +91,7 @@ func TestKeyboardAndMouse(t *testing.T) {
 }
 
 func TestTouch(t *testing.T) {
+	t.Parallel()
 	p := openPage(t, startBrowser(t), startArena(t, server.Config{}), phone(390, 844))
 
 	t.Log("one thumb walks while the other aims and fires")
@@ -98,7 +100,7 @@ func TestTouch(t *testing.T) {
 	p.touch(touchStart, p.finger(1, "walk", 0, 0))
 	p.touch(touchMove, walk)
 	p.touch(touchStart, walk, aim)
-	p.await(`probe.shots > 0 && arena.report?.truth?.figures?.[0].x < %v`, start.X-1)
+	p.await(`probe.shots > 0 && arena.scene.truth?.figures?.[0].x < %v`, start.X-1)
 	assert.InDelta(t, -math.Pi/2, p.me().Aim, 0.2)
 
 	t.Log("lifting one leaves the other at work")
@@ -128,6 +130,23 @@ func TestTouch(t *testing.T) {
 	})
 	p.do(chromedp.TapXY(p.centre("reload")))
 	p.await(`arena.scene.me.ammo == %d`, game.Magazine)
+}
+
+func TestOnTheLeastBudgetNothingSolidIsUnseen(t *testing.T) {
+	t.Parallel()
+	p := openPage(t, startBrowser(t), startArena(t, server.Config{Bots: game.Seats, Gentle: true, Seed: 1}))
+	p.await(`arena.scene.sprites?.some(([look]) => look == %d)`, game.Fern) // which comes after all that is solid
+	p.set("budget", fmt.Sprint(game.MinBudget))
+	p.await(`arena.scene.report?.budget == %d && arena.scene.truth?.sprites`, game.MinBudget)
+	start := p.me()
+	evaluate[bool](p, `probe.solids = {near: 0, missing: 0}, true`)
+	p.press(keyW)
+	p.await(`arena.scene.me?.z < %v`, start.Z-game.ViewRadius-4) // so that all ahead is new
+	p.release(keyW)
+	solids := evaluate[struct{ Near, Missing int }](p, `({Near: probe.solids.near, Missing: probe.solids.missing})`)
+	require.Positive(t, solids.Near)
+	// The server's tests demand none missing. Here a stalled machine may hold a few back.
+	assert.Less(t, solids.Missing, solids.Near/10)
 }
 
 func phone(width, height int64) chromedp.Action[chromedp.Void] {

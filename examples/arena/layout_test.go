@@ -19,6 +19,7 @@ import (
 var layouts = flag.String("layouts", "", "write a picture of each size of window into this `folder`")
 
 func TestEveryPanelIsReadableFrom360PixelsUp(t *testing.T) {
+	t.Parallel()
 	p := openPage(t, startBrowser(t), startArena(t, server.Config{Bots: game.Seats, Gentle: true, Seed: 1}))
 	name := strings.Repeat("Ж", game.MaxName)
 	p.set("name", name)

@@ -8,7 +8,7 @@ interface Offset { x: number; y: number }
 
 type Rules = Record<
   "edge" | "viewRadius" | "playerRadius" | "parties" | "maxHealth" | "damage" |
-  "magazine" | "reloadTicks" | "maxName" | "minBudget" | "maxBudget",
+  "magazine" | "reloadTicks" | "maxName" | "minBudget" | "defaultBudget" | "maxBudget",
   number
 >;
 
@@ -44,19 +44,37 @@ interface Readings {
   loss: number;
   waiting: number;
   entities: number;
-  truth?: Picture;
 }
+
+/** client.Screen; the browser has a Screen of its own. */
+type Frame = (Scene | (Omit<Scene, "me"> & { me: null })) & {
+  trouble: string;
+  carrier: string;
+  report: Readings | null;
+  truth: Picture | null;
+};
 
 /** client.Controls */
 interface ControlState { dx: number; dz: number; aimX: number; aimZ: number; fire: boolean; reload: boolean }
 
 interface Client {
   rules: Rules;
-  frame(controls: ControlState, millis: number): string | Error;
-  receive(packet: Uint8Array, millis: number): void;
+  frame(controls: ControlState, millis: number): string;
+  configure(name: string, budget: number, truth: boolean): void;
   setNetwork(latencyMillis: number, lossPercent: number): void;
-  reset(): void;
 }
+
+// The client calls these two.
+declare var arenaReady: (client: Client) => void;
+declare var arenaPin: () => Promise<string>;
+
+/** For the console and for tests. */
+declare var arena: {
+  scene: Frame | null;
+  hits: number[];
+  painter: import("./web/painter.js").Painter;
+  graph: import("./web/graph.js").Graph;
+};
 
 /** From Go's wasm_exec.js. */
 declare class Go {

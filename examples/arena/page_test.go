@@ -8,8 +8,10 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -26,16 +28,46 @@ import (
 // patience is how long any one condition may take, on the slowest machine.
 const patience = 90 * time.Second
 
-// startArena runs the command on a free port, and returns the URL that it prints.
+// TestMain lets a test run the command in a process of its own.
+func TestMain(m *testing.M) {
+	if os.Getenv(runCommand) != "" {
+		main()
+		return
+	}
+	os.Exit(m.Run())
+}
+
+const runCommand = "ARENA_RUN_COMMAND"
+
+var builtClient = sync.OnceValues(func() (map[string][]byte, error) { return buildClient(context.Background()) })
+
+// startArena serves a game on a free port, and returns its URL.
 func startArena(t *testing.T, cfg server.Config) string {
 	t.Helper()
+	url, _ := serve(t, options{addr: "127.0.0.1:0", game: cfg})
+	return url
+}
+
+func serve(t *testing.T, o options) (url string, stop func()) {
+	t.Helper()
+	o.game.Logger = slog.New(slog.DiscardHandler)
 	output, out := io.Pipe()
+	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	t.Cleanup(running.Wait)
 	running.Go(func() {
 		defer out.Close()
-		assert.NoError(t, run(t.Context(), "127.0.0.1:0", cfg, out))
+		assert.NoError(t, run(ctx, o, func(context.Context) (map[string][]byte, error) { return builtClient() }, out))
 	})
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
+	t.Cleanup(stop)
+	return readURL(t, output), stop
+}
+
+func readURL(t *testing.T, output io.Reader) string {
+	t.Helper()
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if url, ok := strings.CutPrefix(lines.Text(), "Play at "); ok {
 			return url
@@ -63,6 +95,9 @@ func findBrowser(t *testing.T) string {
 	return ""
 }
 
+// otherHost is on loopback, though the browser does not know it.
+const otherHost = "arena.test"
+
 // startBrowser starts Chromium with an empty profile, and with its own networking off.
 func startBrowser(t *testing.T) context.Context {
 	t.Helper()
@@ -70,9 +105,9 @@ func startBrowser(t *testing.T) context.Context {
 		chromedp.ExecPath(findBrowser(t)),
 		chromedp.StartTimeout(patience),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("host-resolver-rules", "MAP "+otherHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
-	for _, name := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
+	for _, name := range []string{"disable-gpu", "disable-background-networking", "disable-component-update", "disable-sync"} {
 		options = append(options, chromedp.Flag(name, true))
 	}
 	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
@@ -85,6 +120,9 @@ func startBrowser(t *testing.T) context.Context {
 
 //go:embed testdata/probe.js
 var probe string
+
+// failedToConnect matches what the browser itself logs of a server that is out of reach.
+var failedToConnect = regexp.MustCompile(`net::ERR_|WebSocket connection to`)
 
 // page is one window on the game. Any exception in it fails the test.
 type page struct {
@@ -106,7 +144,9 @@ func openPage(t *testing.T, browser context.Context, url string, setUp ...chrome
 			if err != nil {
 				return
 			}
-			t.Errorf("the page's console says: %v", message)
+			if text := fmt.Sprint(message); !failedToConnect.MatchString(text) {
+				t.Error("the page's console says:", text)
+			}
 		}
 	})
 	p := &page{t: t, ctx: ctx}

@@ -1,3 +1,5 @@
+//go:build !js
+
 package main
 
 import (
@@ -26,7 +28,7 @@ func buildClient(ctx context.Context) (map[string][]byte, error) {
 	defer os.RemoveAll(dir)
 
 	wasm := filepath.Join(dir, "client.wasm")
-	if _, err := goTool(ctx, "build", "-buildvcs=false", "-o", wasm, "github.com/earshot-go/earshot/examples/arena/wasm"); err != nil {
+	if _, err := goTool(ctx, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", wasm, "github.com/earshot-go/earshot/examples/arena/wasm"); err != nil {
 		return nil, fmt.Errorf("building the client, which needs Go and examples/arena as the working directory: %w", err)
 	}
 	root, err := goTool(ctx, "env", "GOROOT")
@@ -54,10 +56,11 @@ func goTool(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSpace(string(out)), nil
 }
 
-// newSite serves the page, the built client, and the game's socket.
-func newSite(arena http.Handler, client map[string][]byte) http.Handler {
+// newSite serves the page, the built client, the certificate's pin and the WebSockets.
+func newSite(sockets http.Handler, pin string, client map[string][]byte) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /play", arena)
+	mux.Handle("GET /play", sockets)
+	mux.HandleFunc("GET /pin", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, pin) })
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, web, path.Join("web", r.URL.Path))
 	})

@@ -35,5 +35,9 @@ func TestTheCommandBuildsAndServesItsClient(t *testing.T) {
 
 func TestTheWrongFolderIsExplained(t *testing.T) {
 	t.Chdir(t.TempDir())
-	assert.ErrorContains(t, run(t.Context(), "127.0.0.1:0", server.Config{}, io.Discard), "examples/arena as the working directory")
+	assert.ErrorContains(t, run(t.Context(), options{addr: "127.0.0.1:0"}, buildClient, io.Discard), "examples/arena as the working directory")
+}
+
+func TestACertificateWithoutItsKeyIsExplained(t *testing.T) {
+	assert.ErrorContains(t, run(t.Context(), options{certFile: "missing.pem"}, buildClient, io.Discard), "-cert and -key")
 }

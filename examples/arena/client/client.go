@@ -1,7 +1,7 @@
-// Package client is the arena's client, less the socket and the screen. The browser
-// runs it as WebAssembly, and tests run it natively.
+// Package client is the arena's client, less the screen. The browser runs it as
+// WebAssembly, and tests run it natively.
 //
-// Give it packets with [Client.Receive], and call [Client.Frame] for each [Scene].
+// [Client] is the game, and knows of no network. [Session] connects one to a server.
 package client
 
 import (
@@ -22,37 +22,33 @@ type Controls struct {
 
 // Client holds one player's view of the arena. It is for one goroutine.
 type Client struct {
+	// Replica is for a transport to feed.
+	Replica *replicate.Replica
+
 	schema    *game.Schema
-	replica   *replicate.Replica
 	predictor *replicate.Predictor[game.Player, game.Input]
 	steps     *clientutils.FixedTimestep
 	now       time.Duration
 
-	// A WebSocket loses nothing, so a bad network is simulated on either side of it.
-	down, up *clientutils.Link[[]byte]
-	send     func(packet []byte)
+	settings     game.Settings
+	settingsSent bool
 
 	solids  []game.Prop
 	effects []Effect
-	due     [][]byte // scratch
-	ack     []byte   // scratch
 }
 
-// New returns a client that gives send its packets for the server, each valid for that call.
-func New(seed uint64, send func(packet []byte)) (*Client, error) {
-	rng := clientutils.NewRand(seed)
+// New returns a client with an empty replica.
+func New() (*Client, error) {
 	c := &Client{
-		schema: game.NewSchema(),
-		steps:  clientutils.NewFixedTimestep(clientutils.TimestepConfig{Step: game.Tick}),
-		down:   clientutils.NewByteLink(clientutils.LinkConfig{}, rng),
-		up:     clientutils.NewByteLink(clientutils.LinkConfig{}, rng),
-		send:   send,
+		schema:   game.NewSchema(),
+		steps:    clientutils.NewFixedTimestep(clientutils.TimestepConfig{Step: game.Tick}),
+		settings: game.Settings{Budget: game.DefaultBudget},
 	}
 	var err error
-	if c.replica, err = replicate.NewReplica(c.schema.Schema, replicate.ReplicaConfig{}); err != nil {
+	if c.Replica, err = replicate.NewReplica(c.schema.Schema, replicate.ReplicaConfig{}); err != nil {
 		return nil, err
 	}
-	c.predictor, err = replicate.NewPredictor(c.replica, c.schema.Players, c.schema.Inputs, replicate.PredictorConfig[game.Player, game.Input]{
+	c.predictor, err = replicate.NewPredictor(c.Replica, c.schema.Players, c.schema.Inputs, replicate.PredictorConfig[game.Player, game.Input]{
 		Step:      func(p *game.Player, in game.Input) { c.schema.Step(p, in, c.solids) },
 		Smoothing: 150 * time.Millisecond,
 	})
@@ -62,24 +58,16 @@ func New(seed uint64, send func(packet []byte)) (*Client, error) {
 	return c, c.listen()
 }
 
-// SetNetwork sets the simulated delay and loss, which apply in each direction.
-func (c *Client) SetNetwork(latency time.Duration, lossPercent float64) error {
-	cfg := clientutils.LinkConfig{Latency: latency, Jitter: latency / 10, LossPercent: lossPercent, MaxInFlight: 256}
-	return errors.Join(c.down.SetConfig(cfg), c.up.SetConfig(cfg))
+// Configure changes the settings, which go to the server as soon as they can.
+func (c *Client) Configure(settings game.Settings) {
+	c.settingsSent = c.settingsSent && settings == c.settings
+	c.settings = settings
 }
 
-// Reset forgets a connection that has closed.
-func (c *Client) Reset() {
-	c.replica.Reset()
-	c.down.Reset()
-	c.up.Reset()
-}
-
-// Receive takes a packet from the socket.
-func (c *Client) Receive(packet []byte, now time.Duration) { c.down.Send(packet, now) }
-
-// Frame moves the client on to now, and returns what to draw.
-func (c *Client) Frame(controls Controls, now time.Duration) (Scene, error) {
+// Frame moves the client on to now, and returns what to draw. It calls receive to have
+// what has arrived applied to the replica. After a frame that [Scene.Stepped], send the
+// replica's acknowledgement.
+func (c *Client) Frame(controls Controls, now time.Duration, receive func()) (Scene, error) {
 	dt := now - c.now
 	c.now, c.effects = now, nil
 
@@ -92,22 +80,15 @@ func (c *Client) Frame(controls Controls, now time.Duration) (Scene, error) {
 		}
 	}
 
-	c.due = c.down.AppendDue(c.due[:0], now)
-	for _, packet := range c.due {
-		if err := c.replica.Apply(packet); err != nil && !errors.Is(err, replicate.ErrStale) {
+	receive()
+	c.Replica.Advance(dt)
+
+	if steps > 0 && !c.settingsSent {
+		err := c.schema.Settings.Send(c.Replica, c.settings)
+		if err != nil && !errors.Is(err, replicate.ErrNotConnected) && !errors.Is(err, replicate.ErrQueueFull) {
 			return Scene{}, err
 		}
-	}
-	c.replica.Advance(dt)
-
-	if steps > 0 {
-		if c.ack = c.replica.AppendAck(c.ack[:0]); len(c.ack) > 0 {
-			c.up.Send(c.ack, now)
-		}
-	}
-	c.due = c.up.AppendDue(c.due[:0], now)
-	for _, packet := range c.due {
-		c.send(packet)
+		c.settingsSent = err == nil
 	}
 
 	scene := c.scene()
@@ -122,7 +103,7 @@ func (c *Client) act(controls Controls) error {
 		return nil
 	}
 	c.solids = c.solids[:0]
-	for _, prop := range c.schema.Props.All(c.replica) {
+	for _, prop := range c.schema.Props.All(c.Replica) {
 		if prop.Solid() {
 			c.solids = append(c.solids, prop)
 		}

@@ -31,7 +31,7 @@ func (c *Client) show(e Effect) { c.effects = append(c.effects, e) }
 
 // listen turns the server's events into effects.
 func (c *Client) listen() error {
-	s, replica := c.schema, c.replica
+	s, replica := c.schema, c.Replica
 	return errors.Join(
 		s.Shots.On(replica, func(shot game.Shot) {
 			if by, ok := s.Players.Get(replica, shot.By); ok {
@@ -59,12 +59,12 @@ func (c *Client) listen() error {
 // predictShot draws the player's own shot at once. Only the server says what it did.
 func (c *Client) predictShot(me game.Player, aim float32) {
 	ray := game.NewRay(me.X, me.Z, aim, c.solids)
-	for _, p := range c.schema.Players.Drawn(c.replica) {
+	for _, p := range c.schema.Players.Drawn(c.Replica) {
 		if p.Stops(me.Seat) {
 			ray.Clip(p.X, p.Z, game.PlayerRadius)
 		}
 	}
-	for _, m := range c.schema.Moths.Drawn(c.replica) {
+	for _, m := range c.schema.Moths.Drawn(c.Replica) {
 		ray.Clip(m.X, m.Z, game.MothRadius)
 	}
 	x, z := ray.End()

@@ -46,7 +46,7 @@ func (c *Client) scene() Scene {
 	if !ok {
 		return Scene{}
 	}
-	stats := c.replica.Stats()
+	stats := c.Replica.Stats()
 	scene := Scene{
 		Me:          &Self{me.Figure(), me.Health, me.Ammo, me.Cooldown},
 		Effects:     c.effects,
@@ -54,11 +54,11 @@ func (c *Client) scene() Scene {
 		RenderDelay: stats.RenderDelay.Milliseconds(),
 		Corrections: c.predictor.Stats().Corrections,
 	}
-	for key, p := range c.schema.Players.Drawn(c.replica) {
+	for key, p := range c.schema.Players.Drawn(c.Replica) {
 		if p.Seat == me.Seat {
 			p = me
 		}
-		sighting, _ := c.replica.Sighting(key)
+		sighting, _ := c.Replica.Sighting(key)
 		near := sighting.Reason.IsNear() || p.Seat == me.Seat
 		if sighting.Grouped {
 			scene.Party = append(scene.Party, Member{p.Figure(), p.Health, near})
@@ -67,16 +67,16 @@ func (c *Client) scene() Scene {
 			scene.Figures = append(scene.Figures, p.Figure())
 		}
 	}
-	for _, prop := range c.schema.Props.All(c.replica) {
+	for _, prop := range c.schema.Props.All(c.Replica) {
 		scene.Sprites = append(scene.Sprites, prop.Sprite())
 	}
-	for _, moth := range c.schema.Moths.Drawn(c.replica) {
+	for _, moth := range c.schema.Moths.Drawn(c.Replica) {
 		scene.Sprites = append(scene.Sprites, moth.Sprite())
 	}
-	for _, standing := range c.schema.Standings.All(c.replica) {
+	for _, standing := range c.schema.Standings.All(c.Replica) {
 		scene.Standings = append(scene.Standings, standing)
 	}
-	for _, crowd := range c.replica.Crowds() {
+	for _, crowd := range c.Replica.Crowds() {
 		scene.Crowds = append(scene.Crowds, Crowd{crowd.X, crowd.Z, crowd.Count})
 	}
 	return scene

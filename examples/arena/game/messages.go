@@ -1,52 +1,47 @@
 package game
 
-// A WebSocket's binary messages are replicate's packets, untouched. Its text
-// messages are the JSON in this file.
+import "github.com/earshot-go/earshot/replicate"
 
 // The budgets that a client may ask for, in bits a second.
 const (
-	MinBudget = 6_000
-	MaxBudget = 96_000
+	MinBudget     = 6_000
+	DefaultBudget = 80_000
+	MaxBudget     = 128_000
 )
 
-// Hello is a client's first message.
-type Hello struct {
-	// Token is that of an earlier [Welcome], to return to its seat.
-	Token string `json:"token"`
-	Settings
-}
+const (
+	// MinToken is the fewest bytes in a visitor's token: 128 bits, in base 32.
+	MinToken = 26
+	// WatchPrefix goes before the token of the connection that feeds a page's instruments.
+	WatchPrefix = "watch:"
+	// TakenOver is the text of the kick after which a page must not reconnect, or two
+	// pages would fight over a seat for ever.
+	TakenOver = "another page has taken this seat"
+)
 
-// Settings is every later text message from a client.
+// Settings is the message that a client sends on joining, and after each change.
 type Settings struct {
-	Name   string `json:"name"`
-	Budget int    `json:"budget"`
-	Truth  bool   `json:"truth"` // asks for [Report.Truth]
+	Name   string
+	Budget int
+	Truth  bool // shows the page's instruments the world round its player
 }
 
-// Notice is a text message from the server, with one field set.
-type Notice struct {
-	Welcome *Welcome `json:"welcome,omitempty"`
-	Report  *Report  `json:"report,omitempty"`
+func defineSettings(s *replicate.Schema) *replicate.Message[Settings] {
+	return replicate.DefineMessage(s, "settings",
+		name(func(s *Settings) *string { return &s.Name }).Clamp(),
+		replicate.Int("budget", func(s *Settings) *int { return &s.Budget }, MinBudget, MaxBudget).Clamp(),
+		replicate.Bool("truth", func(s *Settings) *bool { return &s.Truth }))
 }
 
-// Welcome answers a [Hello].
-type Welcome struct {
-	Token   string `json:"token"`
-	Seat    int    `json:"seat"`
-	Resumed bool   `json:"resumed"`
-}
-
-// Report feeds the page's instruments each tick. The game does not need it, so it
-// goes outside the budget and round the simulated network.
+// Report is the event that tells a page's instruments how its player's stream is going.
 type Report struct {
-	Millis    int64    `json:"millis"` // the server's clock
-	Bits      Bits     `json:"bits"`
-	Budget    int      `json:"budget"`
-	RoundTrip int64    `json:"roundTrip"` // milliseconds
-	Loss      float64  `json:"loss"`
-	Waiting   int      `json:"waiting"`
-	Entities  int      `json:"entities"`
-	Truth     *Picture `json:"truth,omitempty"`
+	Millis    int64   `json:"millis"` // the server's clock
+	Bits      Bits    `json:"bits"`
+	Budget    int     `json:"budget"`
+	RoundTrip int64   `json:"roundTrip"` // milliseconds
+	Loss      float64 `json:"loss"`
+	Waiting   int     `json:"waiting"`
+	Entities  int     `json:"entities"`
 }
 
 // Bits counts what a connection has been sent, and the parts that three kinds took.
@@ -57,34 +52,17 @@ type Bits struct {
 	Props   uint64 `json:"props"`
 }
 
-// Picture is a view of the arena, ready for the page to paint.
-type Picture struct {
-	Figures []Figure `json:"figures"`
-	Sprites []Sprite `json:"sprites"`
-}
-
-// Figure is what anyone may know of a player.
-type Figure struct {
-	Seat     int     `json:"seat"`
-	X        float32 `json:"x"`
-	Z        float32 `json:"z"`
-	Aim      float32 `json:"aim"`
-	State    State   `json:"state"`
-	Shielded bool    `json:"shielded"`
-}
-
-// Sprite is a prop or a moth: its [Look], then x, z, radius and angle in hundredths.
-type Sprite [5]int16
-
-// Figure returns the player's part of a [Picture].
-func (p Player) Figure() Figure { return Figure{p.Seat, p.X, p.Z, p.Aim, p.State, p.Shielded} }
-
-// Sprite returns the prop's part of a [Picture].
-func (p Prop) Sprite() Sprite { return sprite(p.Look, p.X, p.Z, p.Radius, 0) }
-
-// Sprite returns the moth's part of a [Picture].
-func (m Moth) Sprite() Sprite { return sprite(mothLook, m.X, m.Z, MothRadius, m.Heading) }
-
-func sprite(look Look, x, z, radius, angle float32) Sprite {
-	return Sprite{int16(look), int16(x * 100), int16(z * 100), int16(radius * 100), int16(angle * 100)}
+func defineReports(s *replicate.Schema) *replicate.Event[Report] {
+	return replicate.DefineEvent(s, "report", replicate.Unreliable,
+		replicate.Int64("millis", func(r *Report) *int64 { return &r.Millis }),
+		replicate.Struct("bits", func(r *Report) *Bits { return &r.Bits },
+			replicate.Int64("total", func(b *Bits) *uint64 { return &b.Total }),
+			replicate.Int64("players", func(b *Bits) *uint64 { return &b.Players }),
+			replicate.Int64("moths", func(b *Bits) *uint64 { return &b.Moths }),
+			replicate.Int64("props", func(b *Bits) *uint64 { return &b.Props })),
+		replicate.Int("budget", func(r *Report) *int { return &r.Budget }, MinBudget, MaxBudget),
+		replicate.Int64("roundTrip", func(r *Report) *int64 { return &r.RoundTrip }),
+		replicate.Float64("loss", func(r *Report) *float64 { return &r.Loss }),
+		replicate.Int("waiting", func(r *Report) *int { return &r.Waiting }, 0, replicate.MaxEntities),
+		replicate.Int("entities", func(r *Report) *int { return &r.Entities }, 0, replicate.MaxEntities))
 }

@@ -2,7 +2,7 @@
 //
 //   - What travels, and who may see it: [NewSchema].
 //   - The rules that both ends run: [Schema.Step] and [Ray].
-//   - The JSON that goes beside the packets: [Hello], [Settings] and [Notice].
+//   - What the page's sliders and instruments use: [Settings] and [Report].
 package game
 
 import (
@@ -92,6 +92,8 @@ type Schema struct {
 	Hits      *replicate.Event[Hit]
 	Kills     *replicate.Event[Kill]
 	Inputs    *replicate.Input[Input]
+	Settings  *replicate.Message[Settings]
+	Reports   *replicate.Event[Report]
 }
 
 // NewSchema describes the game. Both ends call it, so they cannot disagree.
@@ -120,7 +122,7 @@ func NewSchema() *Schema {
 			replicate.Enum("look", func(p *Prop) *Look { return &p.Look }, int(mothLook))),
 		Standings: replicate.Define(s, "standing",
 			seat("seat", func(s *Standing) *int { return &s.Seat }),
-			replicate.String("name", func(s *Standing) *string { return &s.Name }, MaxName*utf8.UTFMax),
+			name(func(s *Standing) *string { return &s.Name }),
 			replicate.Bool("bot", func(s *Standing) *bool { return &s.Bot }),
 			replicate.Int("score", func(s *Standing) *int { return &s.Score }, 0, MaxScore)),
 
@@ -141,12 +143,19 @@ func NewSchema() *Schema {
 			replicate.Angle("aim", func(in *Input) *float32 { return &in.Aim }, 12),
 			replicate.Bool("fire", func(in *Input) *bool { return &in.Fire }),
 			replicate.Bool("reload", func(in *Input) *bool { return &in.Reload })),
+
+		Settings: defineSettings(s),
+		Reports:  defineReports(s),
 	}
 }
 
 // coordinate reaches past the arena's edge, as shots and moths do.
 func coordinate[T any](name string, at func(*T) *float32) replicate.Field[T] {
 	return replicate.Float(name, at, -Edge-Range, Edge+Range, 1.0/64)
+}
+
+func name[T any](at func(*T) *string) replicate.Field[T] {
+	return replicate.String("name", at, MaxName*utf8.UTFMax)
 }
 
 func seat[T any](name string, at func(*T) *int) replicate.Field[T] {

@@ -2,58 +2,44 @@ package server
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
 
 	"github.com/earshot-go/earshot/examples/arena/game"
 	"github.com/earshot-go/earshot/replicate"
-	"github.com/earshot-go/earshot/roster"
 )
 
-// outboxSize is how many messages wait for a slow socket before more are dropped.
-const outboxSize = 16
+const (
+	packetBits  = 2000   // the least of its budget that a packet gets
+	crowdBudget = 16_000 // the least budget that is sent crowds
+)
 
-// guest is one connection's place in the room.
+// connection is what the room needs of a [transport.Peer].
+type connection struct {
+	viewer *replicate.Viewer
+	kick   func(reason string)
+}
+
+// guest is a person's place in the room.
 type guest struct {
+	connection
 	who      occupant
-	ticket   roster.Ticket
 	seat     int
-	viewer   *replicate.Viewer
 	settings game.Settings
-
-	outbox    chan message
-	dismissed chan error // gets one value: why the room has finished with the guest
+	watcher  *connection // or nil
 }
 
-type message struct {
-	data []byte
-	text bool
-}
-
-func newGuest(who occupant, ticket roster.Ticket, seat int, viewer *replicate.Viewer) *guest {
-	return &guest{
-		who: who, ticket: ticket, seat: seat, viewer: viewer,
-		outbox: make(chan message, outboxSize), dismissed: make(chan error, 1),
-	}
-}
-
-// send never waits, so a stalled socket cannot hold up the tick. To the viewer a
-// dropped packet is one more lost packet, and it sends again whatever still matters.
-func (g *guest) send(m message) {
-	select {
-	case g.outbox <- m:
-	default:
-	}
-}
-
-func (g *guest) notify(notice game.Notice) error {
-	data, err := json.Marshal(notice)
-	if err == nil {
-		g.send(message{data: data, text: true})
-	}
-	return err
+// configure applies a guest's settings, which the schema has kept within bounds.
+func (r *room) configure(g *guest, settings game.Settings) {
+	g.settings = settings
+	r.avatars[g.seat].standing.Name = cleanName(settings.Name, g.seat)
+	// A tight budget buys fewer, fuller packets, and nothing beyond the view.
+	g.viewer.SetCrowds(settings.Budget >= crowdBudget)
+	r.check(
+		g.viewer.SetBudget(settings.Budget),
+		g.viewer.SetSendRate(min(float64(settings.Budget)/packetBits, game.TickRate)),
+	)
 }
 
 // cleanName returns the printable characters of a name, as many as fit. Markup

@@ -1,15 +1,14 @@
-// Package server is the arena's authority. [New] returns it, [Server.Run] ticks it,
-// and [Server.ServeHTTP] takes its WebSockets.
+// Package server is the arena's authority. [New] returns it, carriers listen on its
+// [Server.Transport], and [Server.Run] ticks it.
 //
 // It has three layers: the world (world.go) simulates and replicates, the room
-// (room.go) decides who sits where, and only socket.go knows of networks,
-// goroutines or the time.
+// (room.go) decides who sits where, and only server.go knows of the transport or
+// the time.
 package server
 
 import (
-	"crypto/rand"
-	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/earshot-go/earshot/examples/arena/game"
@@ -25,29 +24,19 @@ type Config struct {
 	Gentle bool
 	// Seed picks the forest.
 	Seed uint64
+	// Logger is told who comes and goes. The default is [slog.Default].
+	Logger *slog.Logger
 }
 
-const (
-	holdFor = 30 * time.Second
-	botRank = 1 // people are admitted at 0, which is better
+const botRank = 1 // people are admitted at 0, which is better
 
-	packetBits  = 1500   // the least of its budget that a packet gets
-	crowdBudget = 16_000 // the least budget that is sent crowds
-)
-
-var (
-	errFull      = errors.New("every seat is taken")
-	errTakenOver = errors.New("another page has taken this seat")
-	errBehind    = errors.New("too far behind")
-)
-
-// occupant is a roster key: a person's token, or else a bot's number.
+// occupant is a roster key: a visitor, or else a bot's number.
 type occupant struct {
-	token string
-	bot   int
+	visitor string
+	bot     int
 }
 
-// room seats people and bots in a world. It is for one goroutine at a time.
+// room seats people and bots in a world. It is for one goroutine.
 type room struct {
 	*world
 	roster    *roster.Roster[occupant]
@@ -55,7 +44,6 @@ type room struct {
 	bots      int // wanted
 	botsNamed int
 	guests    [game.Seats]*guest
-	heldUntil [game.Seats]time.Duration
 	now       time.Duration
 }
 
@@ -68,9 +56,14 @@ func newRoom(cfg Config) (*room, error) {
 		return nil, err
 	}
 	r := &room{world: w, bots: cfg.Bots}
-	r.roster = roster.New[occupant](roster.Config{Capacity: game.Seats, Waitlist: true, HoldSeats: true})
+	r.roster = roster.New[occupant](roster.Config{Capacity: game.Seats, Waitlist: true})
 	r.crew = roster.NewCrew(r.roster)
 	r.seatBots()
+	r.check(r.Settings.Handle(r.net, func(from *replicate.Viewer, settings game.Settings) {
+		if g := r.guestOf(from); g != nil {
+			r.configure(g, settings)
+		}
+	}))
 	return r, r.err
 }
 
@@ -84,107 +77,79 @@ func (r *room) seatBots() {
 	}
 }
 
-// join seats a connection: where its token left off, or else in an open seat or a bot's.
-func (r *room) join(hello game.Hello) (*guest, error) {
-	who := occupant{token: hello.Token}
-	_, resumed := r.roster.SeatOf(who)
-	if !resumed {
-		who.token = rand.Text() // never a token of the client's own choosing
-	}
-	ticket := r.roster.Admit(who).Ticket
+// join seats a connection: where its visitor already sits, or else in an open seat or a bot's.
+func (r *room) join(visitor string, c connection) {
+	who := occupant{visitor: visitor}
+	r.roster.Admit(who)
 	r.roster.Resolve(nil)
 	r.crew.Prune(nil)
 	seat, ok := r.roster.SeatOf(who)
 	if !ok {
 		r.roster.Remove(who)
-		return nil, errFull
+		c.kick("every seat is taken")
+		return
 	}
-	if !resumed {
+	settings := game.Settings{Budget: game.DefaultBudget}
+	if old := r.guests[seat]; old != nil {
+		settings = old.settings
+		old.kick(game.TakenOver)
+		old.dismissWatcher()
+	} else {
 		r.add(seat, nil)
 	}
-	if old := r.guests[seat]; old != nil {
-		r.dismiss(old, errTakenOver)
-	}
-
-	viewer, err := r.net.AddViewer(replicate.ViewerConfig{Margin: 2, Tag: uint64(seat)})
-	if err != nil {
-		r.roster.Remove(who)
-		r.remove(seat)
-		return nil, err
-	}
-	g := newGuest(who, ticket, seat, viewer)
-	r.guests[seat] = g
-	r.watch(r.avatars[seat], viewer)
-	r.configure(g, hello.Settings)
-	r.check(g.notify(game.Notice{Welcome: &game.Welcome{Token: who.token, Seat: seat, Resumed: resumed}}))
-	return g, nil
+	r.guests[seat] = &guest{connection: c, who: who, seat: seat}
+	r.follow(r.avatars[seat], c.viewer)
+	r.configure(r.guests[seat], settings)
 }
 
-// leave holds the seat of a connection that has closed. If another has taken the
-// seat over, the ticket is out of date, and the roster says so.
-func (r *room) leave(g *guest, why error) {
-	r.dismiss(g, why)
-	if r.roster.Disconnect(g.who, g.ticket).Kind == roster.Held {
-		r.heldUntil[g.seat] = r.now + holdFor
+// guestOf returns the guest that plays through a viewer. It is nil for a watcher's, and
+// for one whose seat has been taken over.
+func (r *room) guestOf(v *replicate.Viewer) *guest {
+	for _, g := range r.guests {
+		if g != nil && g.viewer == v {
+			return g
+		}
 	}
+	return nil
 }
 
-// dismiss ends a guest's stream, unless it has ended already.
-func (r *room) dismiss(g *guest, why error) {
-	if r.guests[g.seat] != g {
+// setPresent takes a player out of the fight while the transport holds its seat, or puts it back.
+func (r *room) setPresent(v *replicate.Viewer, present bool) {
+	g := r.guestOf(v)
+	if g == nil {
 		return
 	}
-	r.guests[g.seat], r.avatars[g.seat].viewer = nil, nil
-	g.viewer.Close()
-	g.dismissed <- why
-}
-
-// configure applies a guest's settings, or the nearest that are allowed.
-func (r *room) configure(g *guest, settings game.Settings) {
-	if r.guests[g.seat] != g {
-		return
+	r.avatars[g.seat].viewer = nil
+	if present {
+		r.avatars[g.seat].viewer = v
 	}
-	settings.Budget = min(max(settings.Budget, game.MinBudget), game.MaxBudget)
-	g.settings = settings
-	r.avatars[g.seat].standing.Name = cleanName(settings.Name, g.seat)
-	// A tight budget buys fewer, fuller packets, and nothing beyond the view.
-	g.viewer.SetCrowds(settings.Budget >= crowdBudget)
-	r.check(g.viewer.SetBudget(settings.Budget), g.viewer.SetSendRate(min(float64(settings.Budget)/packetBits, game.TickRate)))
 }
 
-// tick runs the game for one tick, and queues each guest's packet.
+// leave forgets a connection that has ended for good, and gives its seat to a bot.
+func (r *room) leave(v *replicate.Viewer) {
+	for _, g := range r.guests {
+		if g != nil && g.watcher != nil && g.watcher.viewer == v {
+			g.watcher = nil
+		}
+	}
+	if g := r.guestOf(v); g != nil {
+		g.dismissWatcher()
+		r.guests[g.seat] = nil
+		r.roster.Remove(g.who)
+		r.remove(g.seat)
+		r.seatBots()
+	}
+}
+
+// tick runs the game for one tick, after which the viewers have their packets to give.
 func (r *room) tick(now time.Duration) error {
 	r.now = now
-	r.expire()
-	r.step(now)
+	r.step()
 	for _, g := range r.guests {
-		if g == nil {
-			continue
-		}
-		packet, err := g.viewer.AppendPacket(nil)
-		if err != nil { // the world has closed the viewer
-			r.dismiss(g, errBehind)
-			continue
-		}
-		if len(packet) > 0 {
-			g.send(message{data: packet})
-		}
-		// Reports give way to packets, and spare a page that is not keeping up.
-		if len(g.outbox) <= outboxSize/2 && !g.viewer.Stats().Throttled {
-			r.check(g.notify(game.Notice{Report: r.report(g)}))
+		if g != nil && g.watcher != nil {
+			r.informWatcher(g)
 		}
 	}
+	r.net.Tick(now)
 	return r.err
-}
-
-// expire gives the seats of those who have not come back to bots.
-func (r *room) expire() {
-	for seat, until := range r.heldUntil {
-		if r.roster.State(seat) == roster.SeatHeld && r.now >= until {
-			who, _ := r.roster.Occupant(seat)
-			r.roster.Expire(who)
-			r.remove(seat)
-			r.seatBots()
-		}
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,45 +22,44 @@ func TestPeopleDisplaceBotsUntilTheRoomIsFull(t *testing.T) {
 		assert.Nil(t, a.bot)
 		assert.Zero(t, a.standing.Score, "a newcomer inherits nothing")
 	}
-	r.leave(r.people[0].guest, nil)
-	_, err := r.join(game.Hello{})
-	require.ErrorIs(t, err, errFull, "a held seat is not for the taking")
+	r.setPresent(r.people[0].viewer, false)
+	late := r.dial()
+	r.join("late", late.connection)
+	assert.Equal(t, []string{"every seat is taken"}, late.kicked, "a held seat is not for the taking")
 	assert.Zero(t, r.roster.CountWaiting())
+	r.leave(late.viewer)
 	r.run(1)
 	assert.Equal(t, 2000+2*game.Seats, r.net.Stats().Entities)
 }
 
 func TestASeatIsHeldAndThenGoesToABot(t *testing.T) {
-	const hold = int(holdFor / game.Tick)
-	r := newRig(t, Config{Bots: game.Seats})
-	first := r.connect("")
-	r.body(first).Ammo = 7
-	r.leave(first.guest, nil)
-	r.run(hold - 1)
-	assert.Equal(t, game.Away, r.body(first).State)
-
-	back := r.connect(first.who.token)
+	r := newRig(t, Config{Bots: game.Seats, Gentle: true})
+	p := r.connect("")
+	r.body(p).Ammo = 7
+	r.setPresent(p.viewer, false)
 	r.run(second)
-	assert.Equal(t, first.seat, back.scene.Me.Seat)
-	assert.Equal(t, 7, back.scene.Me.Ammo)
-	assert.Equal(t, game.Playing, back.scene.Me.State)
+	assert.Equal(t, game.Away, r.body(p).State)
 
-	r.leave(back.guest, nil)
-	r.run(hold + 1)
-	assert.NotNil(t, r.body(back).bot)
-	assert.NotEqual(t, first.who.token, r.connect(first.who.token).who.token)
+	r.setPresent(p.viewer, true)
+	r.run(second)
+	assert.Equal(t, 7, p.scene.Me.Ammo)
+	assert.Equal(t, game.Playing, p.scene.Me.State)
+
+	r.leave(p.viewer)
+	assert.NotNil(t, r.body(p).bot)
 }
 
-func TestAClientCarriesOnAfterReconnecting(t *testing.T) {
+func TestAClientCarriesOnAfterResuming(t *testing.T) {
 	r, hunter, quarry := newDuel(t)
-	require.NoError(t, hunter.SetNetwork(150*time.Millisecond, 10))
-	hunter.controls.DZ = 1
+	r.worsen(hunter)
 	r.run(second)
-	r.leave(hunter.guest, nil)
-	hunter.Reset()
-	var err error
-	hunter.guest, err = r.join(game.Hello{Token: hunter.who.token, Settings: hunter.settings})
-	require.NoError(t, err)
+	hunter.controls.DZ = 1
+	r.run(second / 2)
+	r.setPresent(hunter.viewer, false)
+	hunter.down.Reset()
+	hunter.up.Reset()
+	require.NoError(t, hunter.viewer.Resume(replicate.ViewerConfig{Overhead: overhead}))
+	r.setPresent(hunter.viewer, true)
 	r.run(second)
 	hunter.controls = client.Controls{AimX: 5, Fire: true}
 	r.run(second)
@@ -71,66 +69,49 @@ func TestAClientCarriesOnAfterReconnecting(t *testing.T) {
 
 func TestATakeoverOutlivesTheOldConnection(t *testing.T) {
 	r := newRig(t, Config{})
-	old := r.connect("")
+	old := r.connect("me")
+	r.body(old).Ammo = 7
 	r.run(second)
-	taker := r.connect(old.who.token)
-	assert.ErrorIs(t, <-old.dismissed, errTakenOver)
-	r.configure(old.guest, game.Settings{Name: "Old"})
-	r.leave(old.guest, nil)
+	taker := r.connect("me")
+	assert.Equal(t, []string{game.TakenOver}, old.kicked)
+	r.run(second)
+	old.Configure(game.Settings{Name: "Old"})
+	r.setPresent(old.viewer, false)
+	r.leave(old.viewer)
 
-	r.run(int(holdFor/game.Tick) + second)
-	assert.Empty(t, taker.dismissed)
+	r.run(second)
+	assert.Empty(t, taker.kicked)
 	assert.Equal(t, game.Playing, taker.scene.Me.State)
+	assert.Equal(t, 7, taker.scene.Me.Ammo)
 	assert.Equal(t, []game.Standing{{Seat: old.seat, Name: "Player 1"}}, taker.scene.Standings)
 }
 
-func TestTheServerChoosesTheTokens(t *testing.T) {
-	r := newRig(t, Config{Bots: game.Seats})
-	a, b := r.connect("mine"), r.connect("mine")
-	assert.NotEqual(t, a.seat, b.seat)
-	assert.NotEqual(t, a.who.token, b.who.token)
-	assert.GreaterOrEqual(t, len(a.who.token), 26, "128 bits in base 32")
-}
-
-func TestAStalledSocketLosesPacketsAndRecovers(t *testing.T) {
-	r, stalled, other := newDuel(t)
-	r.run(second)
-	before := stalled.viewer.Stats().Packets
-	stalled.stalled, other.controls.DZ = true, 1
-	r.run(second)
-	other.controls.DZ = 0
-	r.run(5 * second)
-	require.Greater(t, stalled.viewer.Stats().Packets-before, uint64(outboxSize))
-	assert.Len(t, stalled.outbox, outboxSize)
-
-	stalled.stalled = false
-	r.run(2 * second)
-	assert.Positive(t, stalled.viewer.Stats().Lost)
-	drawn, _ := stalled.figure(other.seat)
-	assert.Greater(t, drawn.Z, float32(7))
-	assert.Equal(t, r.body(other).Z, drawn.Z)
-}
-
-func TestAGuestThatCannotTakeAnEventIsDismissed(t *testing.T) {
+func TestAGuestThatCannotTakeAnEventStartsAgain(t *testing.T) {
+	const ticks, perTick = 200, 6
 	r, deaf, other := newDuel(t)
+	r.run(second)
 	deaf.stalled = true
-	for range 200 {
-		for range 6 {
+	for range ticks {
+		for range perTick {
 			r.told(r.Kills.Send(r.net, replicate.ToAll(), game.Kill{}))
 		}
 		r.run(1)
 	}
-	require.Len(t, deaf.dismissed, 1)
-	assert.ErrorIs(t, <-deaf.dismissed, errBehind)
-	assert.Empty(t, other.dismissed)
+	deaf.stalled = false
+	r.run(3 * second)
+	assert.Equal(t, ticks*perTick, other.count(client.KillEffect))
+	assert.Less(t, deaf.count(client.KillEffect), ticks*perTick)
+	_, drawn := deaf.figure(other.seat)
+	assert.True(t, drawn)
 }
 
 func TestSettingsAreKeptWithinBounds(t *testing.T) {
 	r := newRig(t, Config{})
 	p := r.connect("")
 	for asked, want := range map[int]int{0: game.MinBudget, -1: game.MinBudget, 20_000: 20_000, math.MaxInt: game.MaxBudget} {
-		r.configure(p.guest, game.Settings{Budget: asked})
-		assert.Equal(t, want, r.report(p.guest).Budget)
+		p.Configure(game.Settings{Budget: asked})
+		r.run(second)
+		assert.Equal(t, want, r.report(r.guests[p.seat]).Budget)
 	}
 	for asked, want := range map[string]string{
 		" \n ":                            "Player 1",
@@ -140,18 +121,31 @@ func TestSettingsAreKeptWithinBounds(t *testing.T) {
 		strings.Repeat("🌲", game.MaxName): strings.Repeat("🌲", game.MaxName),
 		"نرم\u200cافزار":                  "نرم\u200cافزار",
 	} {
-		r.configure(p.guest, game.Settings{Name: asked, Budget: game.MaxBudget})
-		r.run(second)
+		p.Configure(game.Settings{Name: asked, Budget: game.MinBudget})
+		r.run(4 * second)
 		assert.Equal(t, want, p.scene.Standings[0].Name)
 	}
 }
 
-func TestTheTruthIsSentOnlyOnRequest(t *testing.T) {
+func TestAWatcherNeedsASeatAndSeesTheTruthOnlyOnRequest(t *testing.T) {
 	r := newRig(t, Config{})
-	p := r.connect("")
-	assert.Nil(t, r.report(p.guest).Truth)
-	r.configure(p.guest, game.Settings{Truth: true})
-	assert.Equal(t, []game.Figure{r.body(p).Figure()}, r.report(p.guest).Truth.Figures)
+	p, stranger, first, watcher := r.connect("me"), r.dial(), r.dial(), r.dial()
+	r.addWatcher("nobody", stranger.connection)
+	r.addWatcher("me", first.connection)
+	r.addWatcher("me", watcher.connection)
+	r.leave(first.viewer)
+	assert.Len(t, stranger.kicked, 1)
+	assert.Len(t, first.kicked, 1)
+
+	r.run(second)
+	assert.LessOrEqual(t, watcher.Replica.Len(), 2, "the player and its standing")
+	p.Configure(game.Settings{Budget: game.MaxBudget, Truth: true})
+	r.run(2 * second)
+	assert.Greater(t, watcher.Replica.Len(), 2*p.Replica.Len())
+
+	require.Empty(t, watcher.kicked)
+	r.leave(p.viewer)
+	assert.Len(t, watcher.kicked, 1)
 }
 
 func TestTooManyBotsIsAnError(t *testing.T) {

@@ -22,7 +22,7 @@ func (w *world) shoot(a *avatar, ray game.Ray, saw replicate.Instant) {
 	}
 	x, z := ray.End()
 	onlookers := replicate.ToObservers(a.key).Except(a.viewer) // the shooter has predicted it
-	w.told(w.Shots.Send(w.net, onlookers, game.Shot{By: a.key, X: x, Z: z}))
+	w.offered(w.Shots.Send(w.net, onlookers, game.Shot{By: a.key, X: x, Z: z}))
 
 	if w.Moths.Has(w.net, struck) {
 		w.swat(struck)
@@ -74,16 +74,21 @@ func (w *world) wound(victim, by *avatar) {
 
 func (a *avatar) award(points int) { a.standing.Score = min(a.standing.Score+points, game.MaxScore) }
 
-// told takes the result of sending an event. A viewer too far behind to queue it
-// is closed, and its client reconnects to a fresh stream.
+// told takes the result of sending a reliable event. A viewer too far behind to queue
+// it starts its stream again.
 func (w *world) told(err error) {
-	undelivered, ok := errors.AsType[*replicate.DeliveryError](err)
-	if !ok {
-		w.check(err)
+	if undelivered, ok := errors.AsType[*replicate.DeliveryError](err); ok {
+		for _, v := range undelivered.Viewers {
+			v.Reset()
+		}
 		return
 	}
-	for _, v := range undelivered.Viewers {
-		w.avatars[v.Tag()].viewer = nil
-		v.Close()
+	w.check(err)
+}
+
+// offered takes the result of sending an unreliable event, which a viewer may miss.
+func (w *world) offered(err error) {
+	if _, missed := errors.AsType[*replicate.DeliveryError](err); !missed {
+		w.check(err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 const (
 	gladeRadius  = 14 // no solid stands this near the centre
+	margin       = 2  // how far beyond the view a thing goes before it leaves
 	respawnTicks = 2 * game.TickRate
 )
 
@@ -49,11 +50,12 @@ func newWorld(cfg Config) (*world, error) {
 	w := &world{Schema: game.NewSchema(), rng: rand.New(rand.NewPCG(cfg.Seed, 0)), gentle: cfg.Gentle}
 	var err error
 	w.net, err = replicate.NewServer(w.Schema.Schema, replicate.Config{
-		Format:    2,
-		TickRate:  game.TickRate,
-		Radius:    game.ViewRadius,
-		MaxRewind: 1200 * time.Millisecond, // the page's worst round trip, plus the render delay
-		Priority:  w.priority,
+		Format:      2,
+		TickRate:    game.TickRate,
+		ViewerLimit: maxViewers,
+		Radius:      game.ViewRadius,
+		MaxRewind:   1200 * time.Millisecond, // the page's worst round trip, plus the render delay
+		Priority:    w.priority,
 		Crowd: replicate.CrowdConfig{
 			Include: func(key replicate.Key) bool { return w.Moths.Has(w.net, key) },
 			Theta:   0.5,
@@ -118,8 +120,8 @@ func (w *world) remove(seat int) {
 	}
 }
 
-// watch gives a person's connection its view of the world.
-func (w *world) watch(a *avatar, v *replicate.Viewer) {
+// follow gives a person's connection its view of the world.
+func (w *world) follow(a *avatar, v *replicate.Viewer) {
 	a.viewer = v
 	w.check(
 		v.Follow(a.key),                 // look from it, and predict it
@@ -139,7 +141,7 @@ func (w *world) respawned(seat int) game.Player {
 }
 
 // step simulates one tick, and hands the result to net.
-func (w *world) step(now time.Duration) {
+func (w *world) step() {
 	for _, a := range w.avatars {
 		if a != nil {
 			w.play(a)
@@ -151,7 +153,6 @@ func (w *world) step(now time.Duration) {
 			w.check(w.Players.Set(w.net, a.key, a.Player), w.Standings.Set(w.net, a.standingKey, a.standing))
 		}
 	}
-	w.net.Tick(now)
 }
 
 // play runs a player's inputs for this tick.

@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -41,7 +40,7 @@ func TestShotsAreJudgedByWhatTheShooterDrew(t *testing.T) {
 	// duel has the hunter fire at a quarry that runs to and fro.
 	duel := func(aim func(drawn game.Figure, truth game.Player) (x, z float32)) (hits, shots int) {
 		r, hunter, quarry := newDuel(t)
-		require.NoError(t, hunter.SetNetwork(150*time.Millisecond, 10))
+		r.worsen(hunter)
 		r.run(2 * second)
 		hunter.steer = func() {
 			drawn, _ := hunter.figure(quarry.seat)
@@ -88,7 +87,7 @@ func TestWhatSavesATarget(t *testing.T) {
 	for name, protect := range map[string]func(r *rig, quarry *person) *person{
 		"nothing":  func(_ *rig, quarry *person) *person { return quarry },
 		"a shield": func(r *rig, quarry *person) *person { r.body(quarry).Shielded = true; return quarry },
-		"absence":  func(r *rig, quarry *person) *person { r.leave(quarry.guest, nil); return quarry },
+		"absence":  func(r *rig, quarry *person) *person { r.setPresent(quarry.viewer, false); return quarry },
 		"distance": func(r *rig, quarry *person) *person { r.solids = nil; r.place(quarry, game.Range-3, 0); return quarry },
 		"a rock": func(r *rig, quarry *person) *person {
 			r.solids = append(r.solids, game.Prop{Radius: 1, Look: game.Rock})
@@ -161,7 +160,7 @@ func TestABerryHealsOnlyTheWounded(t *testing.T) {
 func TestPredictionIsExactAmongTheTrees(t *testing.T) {
 	r := newRig(t, Config{})
 	p := r.connect("")
-	require.NoError(t, p.SetNetwork(150*time.Millisecond, 10))
+	r.worsen(p)
 	r.run(2 * second)
 	rng, touches := rand.New(rand.NewPCG(1, 2)), 0
 	for tick := range 60 * second {
@@ -180,7 +179,7 @@ func TestPredictionIsExactAmongTheTrees(t *testing.T) {
 
 func TestThePlayerGlidesBetweenTicks(t *testing.T) {
 	r, p, _ := newDuel(t)
-	require.NoError(t, p.SetNetwork(150*time.Millisecond, 10))
+	r.worsen(p)
 	r.run(second)
 	p.controls.DZ = 1
 	r.run(second / 6)
@@ -194,19 +193,21 @@ func TestThePlayerGlidesBetweenTicks(t *testing.T) {
 
 func TestAmmoIsPrivateAndHealthIsForTheParty(t *testing.T) {
 	r := newRig(t, Config{Bots: game.Seats, Gentle: true})
-	g, err := r.join(game.Hello{Settings: game.Settings{Budget: game.MaxBudget}})
+	v, err := r.net.AddViewer(replicate.ViewerConfig{})
 	require.NoError(t, err)
+	r.join("cheat", connection{viewer: v})
+	g := r.guestOf(v)
 	// A bare replica shows all that a cheat could read from the packets.
 	replica, err := replicate.NewReplica(r.Schema.Schema, replicate.ReplicaConfig{})
 	require.NoError(t, err)
 	var rivals, farFriends int
 	for range 10 * second {
 		r.run(1)
-		for len(g.outbox) > 0 {
-			if m := <-g.outbox; !m.text {
-				require.NoError(t, replica.Apply(m.data))
-				require.NoError(t, r.receive(g, message{data: replica.AppendAck(nil)}))
-			}
+		packet, err := v.AppendPacket(nil)
+		require.NoError(t, err)
+		if len(packet) > 0 {
+			require.NoError(t, replica.Apply(packet))
+			require.NoError(t, v.Receive(replica.AppendAck(nil)))
 		}
 		for key, p := range r.Players.All(replica) {
 			switch sighting, _ := replica.Sighting(key); {
@@ -229,20 +230,23 @@ func TestAmmoIsPrivateAndHealthIsForTheParty(t *testing.T) {
 func TestTheLeastBudgetIsKeptAndPlayable(t *testing.T) {
 	r := newRig(t, Config{Bots: game.Seats, Gentle: true})
 	p := r.connect("")
-	r.configure(p.guest, game.Settings{Budget: game.MinBudget})
-	require.NoError(t, p.SetNetwork(150*time.Millisecond, 10))
+	p.Configure(game.Settings{Budget: game.MinBudget})
+	r.worsen(p)
+	r.run(2 * second)
+	require.Equal(t, game.MinBudget, r.guests[p.seat].settings.Budget)
+	before := p.viewer.Stats().Bits
 	r.run(30 * second)
-	assert.LessOrEqual(t, p.viewer.Stats().Bits, uint64(30*game.MinBudget))
+	assert.LessOrEqual(t, p.viewer.Stats().Bits-before, uint64(30*game.MinBudget))
 	assert.Positive(t, p.viewer.Stats().Waiting)
 	require.NotNil(t, p.scene.Me)
 	assert.Len(t, p.scene.Party, game.Seats/game.Parties)
 	assert.Len(t, p.scene.Standings, game.Seats)
 	assert.Empty(t, p.scene.Crowds)
 
-	r.configure(p.guest, game.Settings{Budget: crowdBudget})
+	p.Configure(game.Settings{Budget: crowdBudget})
 	r.run(3 * second)
 	assert.NotEmpty(t, p.scene.Crowds)
-	r.configure(p.guest, game.Settings{Budget: game.MinBudget})
+	p.Configure(game.Settings{Budget: game.MinBudget})
 	r.run(3 * second)
 	assert.Empty(t, p.scene.Crowds, "old crowds do not linger")
 }
@@ -250,9 +254,10 @@ func TestTheLeastBudgetIsKeptAndPlayable(t *testing.T) {
 func TestOnTheLeastBudgetWhatIsNearAndSolidComesFirst(t *testing.T) {
 	r := newRig(t, Config{Bots: game.Seats, Gentle: true, Seed: 1})
 	p := r.connect("")
-	r.configure(p.guest, game.Settings{Budget: game.MinBudget})
+	p.Configure(game.Settings{Budget: game.MinBudget})
 	r.run(5 * second)
-	before, near, missing := r.report(p.guest).Bits, 0, 0
+	packets := p.viewer.Stats().Packets
+	before, near, missing := r.report(r.guests[p.seat]).Bits, 0, 0
 	for _, leg := range []client.Controls{{DX: 1}, {DZ: 1}, {DX: -1}, {DX: -1, DZ: -1}, {DZ: -1}, {DX: 1}} {
 		p.controls = leg
 		for range 6 * second {
@@ -269,7 +274,8 @@ func TestOnTheLeastBudgetWhatIsNearAndSolidComesFirst(t *testing.T) {
 	}
 	require.Greater(t, near, 1000)
 	assert.Zero(t, missing, "of %d", near)
-	after := r.report(p.guest).Bits
+	after := r.report(r.guests[p.seat]).Bits
 	entities := after.Players + after.Moths + after.Props - before.Players - before.Moths - before.Props
-	assert.Greater(t, float64(entities)/float64(after.Total-before.Total), 0.5)
+	carried := after.Total - before.Total - 8*overhead*(p.viewer.Stats().Packets-packets)
+	assert.Greater(t, entities, carried/2, "of what is left after the carrier's headers")
 }

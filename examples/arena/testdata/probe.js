@@ -1,10 +1,10 @@
 // Runs in each test's page before the game does, and keeps what is too brief to poll for.
 
-const probe = (globalThis.probe = { banners: [], shots: 0, ticks: 0, reloads: 0 });
+const probe = (globalThis.probe = { banners: [], shots: 0, ticks: 0, solids: null });
 
 addEventListener("DOMContentLoaded", () => {
   const banner = document.getElementById("banner");
-  new MutationObserver(() => probe.banners.push({ text: banner.textContent, at: Date.now() })).observe(banner, { childList: true });
+  new MutationObserver(() => probe.banners.push(banner.textContent)).observe(banner, { childList: true });
 });
 
 let last;
@@ -13,10 +13,22 @@ let last;
   const scene = globalThis.arena?.scene;
   if (!scene?.me || scene === last) return;
   if (scene.stepped) probe.ticks++;
-  if (scene.me.ammo === 0 && last?.me.ammo > 0) probe.reloads++;
+  if (probe.solids) countSolids(scene);
   probe.shots += (scene.effects ?? []).filter(({ kind, seat }) => kind === "shot" && seat === scene.me.seat).length;
   last = scene;
 })();
+
+// Counts the rocks and trees within 20 m, and those of them that are not drawn.
+function countSolids({ me, sprites, truth }) {
+  const [ROCK, TREE] = [3, 4];
+  const drawn = new Set(sprites?.map(String));
+  for (const sprite of truth?.sprites ?? []) {
+    const [look, x, z] = sprite;
+    if ((look !== ROCK && look !== TREE) || Math.hypot(x / 100 - me.x, z / 100 - me.z) > 20) continue;
+    probe.solids.near++;
+    if (!drawn.has(String(sprite))) probe.solids.missing++;
+  }
+}
 
 // Lists what cannot be read, with the banner and the feed at their fullest.
 probe.layoutFaults = async () => {

@@ -6,7 +6,6 @@ package main
 
 import (
 	"encoding/json"
-	"math/rand/v2"
 	"syscall/js"
 	"time"
 
@@ -16,42 +15,30 @@ import (
 
 func main() {
 	page := js.Global()
-	c, err := client.New(rand.Uint64(), func(packet []byte) {
-		array := page.Get("Uint8Array").New(len(packet))
-		js.CopyBytesToJS(array, packet)
-		page.Call("arenaSend", array)
-	})
+	session, err := client.NewSession(token(), dialers()...)
 	check(err)
 
 	page.Call("arenaReady", map[string]any{
-		"receive": export(func(args []js.Value) any { // (Uint8Array, milliseconds)
-			packet := make([]byte, args[0].Length())
-			js.CopyBytesToGo(packet, args[0])
-			c.Receive(packet, millis(args[1]))
-			return nil
-		}),
 		"frame": export(func(args []js.Value) any { // (controls, milliseconds)
-			scene, err := c.Frame(controls(args[0]), millis(args[1]))
-			if err != nil {
-				return page.Get("Error").New(err.Error())
-			}
-			text, err := json.Marshal(scene)
+			screen, err := session.Frame(controls(args[0]), millis(args[1]))
+			check(err)
+			text, err := json.Marshal(screen)
 			check(err)
 			return string(text)
 		}),
-		"setNetwork": export(func(args []js.Value) any { // (milliseconds, percent)
-			check(c.SetNetwork(millis(args[0]), args[1].Float()))
+		"configure": export(func(args []js.Value) any { // (name, budget, truth)
+			session.Configure(game.Settings{Name: args[0].String(), Budget: args[1].Int(), Truth: args[2].Bool()})
 			return nil
 		}),
-		"reset": export(func([]js.Value) any {
-			c.Reset()
+		"setNetwork": export(func(args []js.Value) any { // (milliseconds, percent)
+			session.Network.Set(millis(args[0]), args[1].Float())
 			return nil
 		}),
 		"rules": map[string]any{
 			"edge": game.Edge, "viewRadius": game.ViewRadius, "playerRadius": game.PlayerRadius,
 			"parties": game.Parties, "maxHealth": game.MaxHealth, "damage": game.Damage,
 			"magazine": game.Magazine, "reloadTicks": game.ReloadTicks, "maxName": game.MaxName,
-			"minBudget": game.MinBudget, "maxBudget": game.MaxBudget,
+			"minBudget": game.MinBudget, "defaultBudget": game.DefaultBudget, "maxBudget": game.MaxBudget,
 		},
 	})
 	select {} // the page calls back for as long as it is open

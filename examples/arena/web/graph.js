@@ -1,6 +1,6 @@
 // The bandwidth graph: the bits that the server sent in the last second, by kind.
 
-import { $, canvas, setText } from "./dom.js";
+import { $, canvas } from "./dom.js";
 import { surface } from "./shapes.js";
 
 const SPAN = 15_000; // milliseconds
@@ -31,13 +31,14 @@ export class Graph {
     }
   }
 
-  reset() {
-    this.samples = [];
-    this.#second = [];
-  }
-
   /** @param {Readings} report */
   add({ millis, bits, budget }) {
+    const previous = this.#second.at(-1);
+    if (previous?.millis === millis) return;
+    if (previous && (millis < previous.millis || bits.total < previous.bits.total)) { // a new stream
+      this.samples = [];
+      this.#second = [];
+    }
     this.#second.push({ millis, bits });
     while (this.#second[1]?.millis <= millis - 999) this.#second.shift();
     if (millis - (this.samples.at(-1)?.millis ?? -Infinity) < 99) return;
@@ -48,11 +49,15 @@ export class Graph {
     this.#stale = true;
   }
 
+  /** The newest total, in bits a second. */
+  get rate() {
+    return this.samples.at(-1)?.rates[0] ?? 0;
+  }
+
   paint() {
     const last = this.samples.at(-1);
     if (!this.#stale || !last) return;
     this.#stale = false;
-    setText("rate", `${(last.rates[0] / 1000).toFixed(1)} kbit/s`);
 
     const { g, width, height } = surface(canvas("graph"));
     const ceiling = 1.25 * Math.max(...this.samples.map(({ budget, rates }) => Math.max(budget, rates[0])));

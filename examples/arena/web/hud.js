@@ -3,6 +3,9 @@
 import { $, setText } from "./dom.js";
 import { AWAY, DOWN, partyColour } from "./shapes.js";
 
+/** @type {Record<string, string | undefined>} */
+const CARRIERS = { webtransport: "by WebTransport", websocket: "by WebSocket" };
+
 /** @type {(scene: Scene, seat: number) => string} */
 export const nameOf = (scene, seat) => scene.standings?.find((s) => s.seat === seat)?.name ?? "";
 
@@ -43,8 +46,8 @@ export function showKill({ seat, victim }, scene, rules) {
 
 let slowPanelsDue = 0;
 
-/** @type {(scene: Scene, report: Readings | null, rules: Rules) => void} */
-export function showHud(scene, report, rules) {
+/** @type {(scene: Scene, rules: Rules) => void} */
+export function showHud(scene, rules) {
   const { me } = scene;
   setText("health", me.health);
   setText("ammo", me.ammo || "…");
@@ -59,9 +62,16 @@ export function showHud(scene, report, rules) {
   showLeaders(scene, rules);
   setText("delay", `${scene.renderDelay} ms`);
   setText("corrections", scene.corrections);
+}
+
+// showReadings shows the server's figures, and dashes while there are no fresh ones.
+/** @type {(frame: Frame, rate: number) => void} */
+export function showReadings({ report, carrier, entities }, rate) {
+  setText("carrier", CARRIERS[carrier] ?? "");
+  setText("rate", report ? `${(rate / 1000).toFixed(1)} kbit/s` : "–");
   setText("round-trip", report ? `${report.roundTrip} ms` : "–");
   setText("lost", report ? percent(report.loss) : "–");
-  setText("held", report ? `${scene.entities} of ${report.entities.toLocaleString("en-GB")}` : scene.entities);
+  setText("held", report ? `${entities} of ${report.entities.toLocaleString("en-GB")}` : "–");
   setText("waiting", report?.waiting ?? "–");
 }
 

@@ -34,13 +34,13 @@ export class Painter {
 
   /**
    * @param {Scene} scene
-   * @param {Picture | undefined} truth
+   * @param {Picture | null} truth
    * @param {number} bearing
    * @param {number} now
    */
   paint(scene, truth, bearing, now) {
     this.#paintView(scene, bearing, now);
-    this.#paintTruth(scene, truth, now);
+    if (this.truth.getBoundingClientRect().top < innerHeight) this.#paintTruth(scene, truth, now); // on a phone it is below the fold
     this.#paintRadar(scene);
   }
 
@@ -114,7 +114,7 @@ export class Painter {
 
   /**
    * @param {Scene} scene
-   * @param {Picture | undefined} truth
+   * @param {Picture | null} truth
    * @param {number} now
    */
   #paintTruth(scene, truth, now) {
