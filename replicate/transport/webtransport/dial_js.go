@@ -12,8 +12,9 @@ import (
 	"github.com/earshot-go/earshot/replicate/transport/internal/browser"
 )
 
-// unread is how many datagrams the browser keeps for Go. Its default may be as low as one.
-const unread = 128
+// buffered is how many datagrams the browser keeps in each direction. Chromium's default is
+// one, with which a busy page finishes one write a frame, and never catches up.
+const buffered = 128
 
 // browserConn is a browser's WebTransport.
 type browserConn struct {
@@ -63,8 +64,10 @@ func options(trust transport.Trust) js.Value {
 // openDatagrams copes with both revisions of the standard that browsers follow.
 func (c *browserConn) openDatagrams() {
 	datagrams := c.session.Get("datagrams")
-	datagrams.Set("incomingHighWaterMark", unread)
-	datagrams.Set("incomingMaxBufferedDatagrams", unread)
+	for _, direction := range []string{"incoming", "outgoing"} {
+		datagrams.Set(direction+"HighWaterMark", buffered)
+		datagrams.Set(direction+"MaxBufferedDatagrams", buffered)
+	}
 	writable := datagrams.Get("writable")
 	if writable.IsUndefined() {
 		writable = datagrams.Call("createWritable")
