@@ -17,6 +17,11 @@ import (
 // parts says which of the others each internal package may import. All may use errs.
 var parts = map[string][]string{
 	"errs":       {},
+	"tape":       {"schema"},
+	"keyframe":   {"schema", "codec", "format2", "conn", "replica"},
+	"tally":      {"schema", "codec", "format2", "replica"},
+	"cursor":     {"schema", "codec", "replica", "keyframe", "tape", "tally"},
+	"applied":    {"codec", "format2", "compose"},
 	"access":     {},
 	"samples":    {"schema", "codec"},
 	"schema":     {},

@@ -22,6 +22,11 @@ type Tap interface {
 // Catalog returns the schema as it is sent.
 func (s *Sender) Catalog() *schema.Catalog { return s.shared.Catalog }
 
+// Fresh reports whether nothing has been sent since the client was to start with nothing.
+func (s *Sender) Fresh() bool {
+	return s.Stream.Last() == 0 && (s.Session == nil || s.Session.Sender().Sections() == 0)
+}
+
 // Observer is a stream of the whole world, with every private field and every event
 // that is not for one viewer. It is no viewer, and the others' bytes do not depend on it.
 type Observer struct {

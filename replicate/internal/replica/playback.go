@@ -28,20 +28,21 @@ type Playback struct {
 // Tap is told of each packet that a replica is about to take, and with nil, of a Reset.
 type Tap interface{ Taking(packet []byte) }
 
-var errHandler = fmt.Errorf("%w: it was called from a handler", errs.ErrConfig)
-
-// Idle refuses to be called from a handler.
-func (p *Replica) Idle() error {
-	if p.applying {
-		return errHandler
+// CheckFree refuses a replica that cannot be tapped or played to now.
+func (p *Replica) CheckFree() error {
+	if p.applying || p.playback != nil || p.Tap != nil {
+		return fmt.Errorf("%w: the replica is in a handler, or has a tap or a player already", errs.ErrConfig)
 	}
 	return nil
 }
 
+// Busy reports whether a handler may be running.
+func (b *Playback) Busy() bool { return b.applying }
+
 // BeginPlayback empties a replica, which then takes no packets of its own until End.
 func (p *Replica) BeginPlayback() (*Playback, error) {
-	if p.applying || p.playback != nil || p.Tap != nil {
-		return nil, fmt.Errorf("%w: the replica is in a handler, is playing already, or is tapped", errs.ErrConfig)
+	if err := p.CheckFree(); err != nil {
+		return nil, err
 	}
 	p.Reset()
 	p.playback = &Playback{Replica: p, own: p.own}
@@ -53,7 +54,7 @@ func NewGeneric() *Playback {
 	p := new(Replica)
 	p.Init(new(binding.Definitions), Config{EntityLimit: schema.MaxIndex})
 	p.handlers, p.events = make([]Handlers, schema.MaxKinds), newEvents(schema.MaxKinds)
-	p.playback = &Playback{Replica: p, generic: true}
+	p.playback = &Playback{Replica: p, Drawn: codec.TickLimit, generic: true}
 	return p.playback
 }
 
@@ -170,11 +171,11 @@ func (p *Replica) Insides() Insides { return Insides{&p.stream, &p.inbox, &p.cro
 // Begin starts a Jump's stream, with a new session if it is of format 2. First may be nil.
 func (b *Playback) Begin(first *schema.Catalog, format2 bool) error {
 	if first != nil {
-		m, err := b.matchTo(first)
-		if err != nil {
+		if m, err := b.matchTo(first); err == nil {
+			b.useFirst(m)
+		} else if !format2 {
 			return err
 		}
-		b.useFirst(m)
 	}
 	if format2 {
 		b.session = b.newSession()
