@@ -67,7 +67,9 @@ func writeGreetings(s *script) {
 	s.refuses("A greeting after a base.", disorder, later(func(g *greeting) { g.seq, g.tick = 9, 200 }))
 
 	s.fresh("Epochs are compared mod 2^32.", basic)
-	epoch := func(epoch uint32) packet { return greets(func(g *greeting) { g.epoch, g.tick = epoch, 1+uint64(epoch) }) }
+	epoch := func(epoch uint32) packet {
+		return greets(func(g *greeting) { g.epoch, g.tick = epoch, 1+uint64(epoch) })
+	}
 	s.gives(epoch(math.MaxUint32))
 	s.gives(epoch(0))
 	s.refuses("One behind.", stale, epoch(math.MaxUint32))
@@ -104,7 +106,9 @@ func writeBases(s *script) {
 	s.rawRefuses("64 before.", stale, s.further(-64, ""))
 	s.rawRefuses("The client's own direction.", stale, s.further(1<<19, ""))
 	s.acks("g2:62 u62:0 0 g0:0 0 0")
-	last := func(tick uint64) packet { return packet{header: start(7, s.seq()+1) + f("0 g2:0 g0:%d", tick-s.tick()-1)} }
+	last := func(tick uint64) packet {
+		return packet{header: start(7, s.seq()+1) + f("0 g2:0 g0:%d", tick-s.tick()-1)}
+	}
 	s.refuses("Tick 2^40.", disorder, last(1<<40))
 	s.refuses("A tick that would wrap 64 bits.", outOfRange, last(s.tick()-1))
 	s.gives(last(1<<40 - 1))
