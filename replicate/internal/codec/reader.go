@@ -31,7 +31,7 @@ func (r *Reader) Reset(packet []byte) {
 
 // Fail refuses the packet, unless there is an earlier reason to.
 func (r *Reader) Fail(fault string) {
-	if r.fault == "" {
+	if r.OK() {
 		r.fault = fault
 	}
 }
@@ -79,11 +79,11 @@ func (r *Reader) AppendBytes(dst []byte, n uint64) []byte {
 
 // Err reports the first fault so far.
 func (r *Reader) Err() error {
-	if err := r.Reader.Err(); err != nil {
-		return fmt.Errorf("%w: %w", errs.ErrMalformed, err)
-	}
 	if r.fault != "" {
 		return Malformed(r.fault)
+	}
+	if err := r.Reader.Err(); err != nil {
+		return fmt.Errorf("%w: %w", errs.ErrMalformed, err)
 	}
 	return nil
 }
