@@ -8,3 +8,5 @@ import "github.com/earshot-go/earshot/replicate"
 var formats = []int{1}
 
 func inFormat(cfg replicate.Config, _ int) replicate.Config { return cfg }
+
+func newSetAll(s *liveServer, _ int) func() { return s.setAll }

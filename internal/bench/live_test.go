@@ -17,7 +17,7 @@ import (
 
 var (
 	timedTicks  = flag.Int("ticks", 100, "how many ticks BenchmarkLive times, after its warm-up")
-	liveWorkers = flag.Int("workers", 1, "how many goroutines serve the viewers in BenchmarkLive")
+	liveWorkers = flag.Int("workers", 1, "how many goroutines set the entities and serve the viewers in BenchmarkLive")
 )
 
 const (
@@ -68,6 +68,7 @@ type liveServer struct {
 	server  *replicate.Server
 	keys    []replicate.Key
 	viewers []*replicate.Viewer
+	set     func()
 	ticks   int
 	packets []datagram // of the last tick
 }
@@ -84,6 +85,7 @@ func newLiveServer(w workload) *liveServer {
 		check(v.Follow(s.keys[i]))
 		s.viewers = append(s.viewers, v)
 	}
+	s.set = newSetAll(s, *liveWorkers)
 	return s
 }
 
@@ -92,13 +94,17 @@ func (s *liveServer) tick(acks []datagram) {
 	for _, ack := range acks {
 		checkUnlessStale(s.viewers[ack.Viewer].Receive(ack.Bytes))
 	}
-	for i, key := range s.keys {
-		check(s.bodies.Set(s.server, key, s.world.states[i]))
-	}
+	s.set()
 	s.ticks++
 	s.server.Tick(time.Duration(s.ticks) * time.Second / tickRate)
 	s.packets = s.packets[:0]
 	s.server.Serve(*liveWorkers, s.send)
+}
+
+func (s *liveServer) setAll() {
+	for i, key := range s.keys {
+		check(s.bodies.Set(s.server, key, s.world.states[i]))
+	}
 }
 
 func (s *liveServer) send(v *replicate.Viewer, packet []byte) {

@@ -1,13 +1,14 @@
 // Package deltacache packs the differences of entities that change on every tick.
 //
 // Such a difference is the same for every viewer whose baselines have the same ages.
-// For the ages that the last tick's packets used most, a tick packs every entity at
-// once, in the order of memory, which is several times cheaper than on demand. Which
-// ages those are has no effect on the bytes.
+// For the ages that the last tick's packets used most, the first viewer to need them
+// packs every entity at once, in the order of memory, which is several times cheaper
+// than one by one. Neither which ages those are, nor who comes first, affects the bytes.
 package deltacache
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/earshot-go/earshot/internal/simd"
 	"github.com/earshot-go/earshot/internal/sliceutil"
@@ -98,18 +99,31 @@ const (
 	worthRecording = 8  // keeping up the states that the kernel reads
 )
 
-// Cache holds the differences packed ahead. Between fills, any goroutine may read it.
+// sharedColumn is a column that one goroutine fills, and all then read.
+type sharedColumn struct {
+	Column
+	state atomic.Uint32
+}
+
+// The states of a shared column, within a tick.
+const (
+	empty = iota
+	filling
+	filled
+)
+
+// Cache holds the differences packed ahead. Between refreshes, any goroutine may use it.
 type Cache struct {
 	world   *world.World
 	motions []*motion.Packer // by kind
 	popular []demand
-	columns [maxColumns]Column // for each of popular
+	columns *[maxColumns]sharedColumn // for each of popular
 	recent  recent
 }
 
 // New returns an empty cache.
 func New(w *world.World, c *schema.Catalog) Cache {
-	cache := Cache{world: w}
+	cache := Cache{world: w, columns: new([maxColumns]sharedColumn)}
 	for _, l := range c.Kinds {
 		cache.motions = append(cache.motions, motion.NewPacker(l))
 	}
@@ -139,23 +153,40 @@ func (c *Cache) pack(p *Packer, e *world.Entity) codec.Packed {
 	return codec.Pack(t.Layout, t.Current(e), t.Ago(e, p.a), t.Ago(e, p.b), p.slope)
 }
 
-// Fill packs the world for the ages most in demand, and clears the demand.
-func (c *Cache) Fill(u *Usage) {
+// Refresh follows each commit. It chooses the ages most in demand, and clears the demand.
+func (c *Cache) Refresh(u *Usage) {
 	c.choose(u)
 	u.clear()
-	for n, d := range c.popular {
-		p, packed := newPacker(d.ages), c.columns[n].packed
-		if c.recent.reach(d.ages, c.world.Tick()) {
-			c.columns[n] = Column{c.recent.pack(packed, &p), c.recent.places}
-			continue
-		}
-		packed = sliceutil.Resized(packed, c.world.Slots())
-		clear(packed)
-		for _, index := range c.world.Changed() {
-			packed[index] = uint64(c.pack(&p, c.world.Entity(index)))
-		}
-		c.columns[n] = Column{packed: packed}
+	for n := range c.popular {
+		c.columns[n].state.Store(empty)
 	}
+}
+
+// column returns the n'th column, which the first caller fills. It reports false to
+// others meanwhile.
+func (c *Cache) column(n int, p *Packer, lanes *[]simd.MotionLane) (Column, bool) {
+	shared := &c.columns[n]
+	if shared.state.Load() == empty && shared.state.CompareAndSwap(empty, filling) {
+		shared.Column = c.fill(shared.packed, p, lanes)
+		shared.state.Store(filled)
+	}
+	if shared.state.Load() != filled {
+		return Column{}, false
+	}
+	return shared.Column, true
+}
+
+// fill packs the world, in the memory of another column.
+func (c *Cache) fill(packed []uint64, p *Packer, lanes *[]simd.MotionLane) Column {
+	if c.recent.reach(p.Ages, c.world.Tick()) {
+		return Column{c.recent.pack(packed, p, lanes), c.recent.places}
+	}
+	packed = sliceutil.Resized(packed, c.world.Slots())
+	clear(packed)
+	for _, index := range c.world.Changed() {
+		packed[index] = uint64(c.pack(p, c.world.Entity(index)))
+	}
+	return Column{packed: packed}
 }
 
 // choose lists the ages worth packing, and keeps up the recent states while they would be.
@@ -187,6 +218,7 @@ func (c *Cache) choose(u *Usage) {
 type Packers struct {
 	packers [places]Packer
 	ticks   [places]schema.Tick // for which each one's column is right
+	lanes   []simd.MotionLane
 }
 
 // For returns the packer for some ages. It is valid until the next call.
@@ -199,7 +231,10 @@ func (s *Packers) For(c *Cache, ages Ages) *Packer {
 	if tick := c.world.Tick(); s.ticks[place] != tick {
 		p.column, s.ticks[place] = Column{}, tick
 		if n := slices.IndexFunc(c.popular, func(d demand) bool { return d.ages == ages }); n >= 0 {
-			p.column = c.columns[n]
+			var ready bool
+			if p.column, ready = c.column(n, p, &s.lanes); !ready {
+				s.ticks[place] = 0
+			}
 		}
 	}
 	return p

@@ -101,7 +101,7 @@ func TestADifferencePackedAheadIsTheOnePackedOnDemand(t *testing.T) {
 				usage.Add(ages, len(orbiters))
 			}
 		}
-		cache.Fill(&usage)
+		cache.Refresh(&usage)
 		for _, ages := range all {
 			p := packers.For(&cache, ages)
 			for index := range uint32(w.Slots()) {

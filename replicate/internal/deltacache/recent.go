@@ -41,7 +41,6 @@ type recent struct {
 	places []uint32    // by index: where in a column it is, or 0, where columns hold zero
 	from   schema.Tick // since which every tick is recorded
 	last   schema.Tick
-	lanes  []simd.MotionLane
 }
 
 func newRecent(packers []*motion.Packer) (c recent) {
@@ -113,7 +112,7 @@ func (c *recent) reach(ages Ages, now schema.Tick) bool {
 }
 
 // pack returns a column by place, in the memory of another.
-func (c *recent) pack(column []uint64, p *Packer) []uint64 {
+func (c *recent) pack(column []uint64, p *Packer, lanes *[]simd.MotionLane) []uint64 {
 	column = sliceutil.Resized(column, 1+len(c.pages)*block)
 	column[0] = 0
 	var m simd.Motion
@@ -124,11 +123,11 @@ func (c *recent) pack(column []uint64, p *Packer) []uint64 {
 		}
 		k := &c.kinds[page.kind]
 		if prepared != int(page.kind) {
-			c.lanes, m = k.packer.ForBlocks(c.lanes, &p.weights)
+			*lanes, m = k.packer.ForBlocks(*lanes, &p.weights)
 			m.LowRun, m.HighRun, prepared = int32(p.c), int32(p.a), int(page.kind)
 		}
 		states := simd.MotionStates{page.at(k, c.last), page.at(k, c.last-p.a), page.at(k, c.last-p.b), page.at(k, c.last-p.c)}
-		simd.PackMotion((*[block]uint64)(column[1+i*block:]), &page.runs, &states, c.lanes, &m)
+		simd.PackMotion((*[block]uint64)(column[1+i*block:]), &page.runs, &states, *lanes, &m)
 	}
 	return column
 }

@@ -56,7 +56,7 @@ func NewShared(w *world.World, c *schema.Catalog, history, longHistory schema.Ti
 
 // Refresh must follow each commit of the world.
 func (s *Shared) Refresh() {
-	s.cache.Fill(&s.scratches.usage)
+	s.cache.Refresh(&s.scratches.usage)
 	s.crowd.Refresh(s.world)
 }
 
