@@ -1,10 +1,10 @@
 // Command cluster spreads a world over simulation nodes and gateways, joined by NATS.
 //
-// With no flags it runs a NATS server, two nodes, three gateways and 1,000 viewers
+// With no flags it runs a NATS server, two nodes, three gateways and 1,000 players
 // on loopback for ten seconds, and checks every replica against the truth. With
 // -nats and -role it runs one part. See -help, and docs/scaling.md.
 //
-// The parts to copy are packages publisher and gateway.
+// Copy the module, and put your own game in package game.
 package main
 
 import (

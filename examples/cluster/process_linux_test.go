@@ -9,13 +9,13 @@ import (
 	"net/netip"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -152,12 +152,14 @@ type cluster struct {
 	t               testing.TB
 	layout          world.Layout
 	flags           string // for everything but the server
+	dir             string // for the server's store, and the nodes' journal
 	nats            *process
 	nodes, gateways []*process
 }
 
 func newCluster(t testing.TB, size, entities, nodes, gateways int) *cluster {
-	c := &cluster{t: t, layout: testbed.Must(world.NewLayout("test", size, nodes)), nats: launch(t, "-role nats")}
+	c := &cluster{t: t, layout: testbed.Must(world.NewLayout("test", size, nodes)), dir: t.TempDir()}
+	c.nats = launch(t, "-role nats -store %s", c.dir)
 	c.flags = fmt.Sprintf("-nats %s -world test -size %d -entities %d -nodes %d", c.nats.announced("nats"), size, entities, nodes)
 	for i := range nodes {
 		c.nodes = append(c.nodes, c.launchNode(i))
@@ -168,15 +170,20 @@ func newCluster(t testing.TB, size, entities, nodes, gateways int) *cluster {
 	return c
 }
 
-func (c *cluster) launchNode(i int) *process { return launch(c.t, "-role sim -node %d %s", i, c.flags) }
+func (c *cluster) launchNode(i int) *process {
+	return launch(c.t, "-role sim -node %d -journal %s %s", i, c.journal(), c.flags)
+}
+
+func (c *cluster) journal() string { return filepath.Join(c.dir, "journal") }
 
 // join runs clients in the test's own process, on the given gateways.
-func (c *cluster) join(viewers int, patience time.Duration, gateways ...*process) *swarm.Swarm {
-	cfg := swarm.Config{Layout: c.layout, Viewers: viewers, Patience: patience}
+func (c *cluster) join(cfg swarm.Config, gateways ...*process) *swarm.Swarm {
+	cfg.Layout = c.layout
 	for _, g := range gateways {
 		cfg.Gateways = append(cfg.Gateways, netip.MustParseAddrPort(g.announced("gateway")))
 	}
-	s, done := testbed.Must(swarm.New(cfg)), make(chan error, 1)
+	nc := testbed.Connect(c.t, c.nats.announced("nats"))
+	s, done := testbed.Must(swarm.New(c.t.Context(), nc, cfg)), make(chan error, 1)
 	go func() { done <- s.Run(c.t.Context()) }()
 	c.t.Cleanup(func() { assert.NoError(c.t, <-done) })
 	ctx, cancel := context.WithTimeout(c.t.Context(), testbed.Patience)

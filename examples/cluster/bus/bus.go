@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"golang.org/x/time/rate"
 )
 
 // ErrURL reports a list of servers in which a host or a port is missing.
@@ -40,6 +41,8 @@ type Conn struct {
 	*nats.Conn
 	down       atomic.Bool
 	recoveries atomic.Uint64
+	refusals   atomic.Uint64
+	limit      atomic.Int64
 	closed     atomic.Pointer[error]
 }
 
@@ -50,7 +53,7 @@ func Connect(urls string, logf func(format string, args ...any), options ...nats
 	if err := CheckURLs(urls); err != nil {
 		return nil, err
 	}
-	c := new(Conn)
+	c, complaint := new(Conn), rate.Sometimes{Interval: 10 * time.Second}
 	var err error
 	c.Conn, err = nats.Connect(urls, append([]nats.Option{
 		nats.Timeout(5 * time.Second),
@@ -70,7 +73,8 @@ func Connect(urls string, logf func(format string, args ...any), options ...nats
 			c.down.Store(true)
 			logf("lost NATS: %v", err)
 		}),
-		nats.ReconnectHandler(func(*nats.Conn) {
+		nats.ReconnectHandler(func(nc *nats.Conn) {
+			c.limit.Store(nc.MaxPayload())
 			c.down.Store(false)
 			c.recoveries.Add(1)
 			logf("back on NATS")
@@ -79,8 +83,13 @@ func Connect(urls string, logf func(format string, args ...any), options ...nats
 			c.closed.Store(new(errors.Join(nats.ErrConnectionClosed, nc.LastError())))
 		}),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			// An overflow is reported once for every cell, and shows in their sequence numbers.
-			if !errors.Is(err, nats.ErrSlowConsumer) {
+			switch {
+			case errors.Is(err, nats.ErrSlowConsumer):
+				// An overflow is reported once for every cell, and shows in their sequence numbers.
+			case isRefusal(err):
+				count := c.refusals.Add(1)
+				complaint.Do(func() { logf("NATS refused a subscription (%d so far): %v", count, err) })
+			default:
 				logf("%v", err)
 			}
 		}),
@@ -88,7 +97,39 @@ func Connect(urls string, logf func(format string, args ...any), options ...nats
 	if err != nil {
 		return nil, fmt.Errorf("connecting to NATS: %w", err)
 	}
+	c.limit.Store(c.MaxPayload())
 	return c, nil
+}
+
+// isRefusal reports whether a server has refused a subscription. It does so after
+// Subscribe has succeeded, keeps the connection open, and need not say which.
+func isRefusal(err error) bool {
+	return errors.Is(err, nats.ErrMaxSubscriptionsExceeded) ||
+		errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), "for Subscription")
+}
+
+// Refusals returns how many subscriptions the server has refused, for its limit on
+// their number or for lack of permission.
+func (c *Conn) Refusals() uint64 { return c.refusals.Load() }
+
+// Confirm waits until the server has seen every subscription so far, and fails if its
+// last complaint was to refuse one. It is for those without which a part cannot start.
+func (c *Conn) Confirm() error {
+	if err := c.FlushTimeout(time.Minute); err != nil {
+		return err
+	}
+	if err := c.LastError(); isRefusal(err) {
+		return err
+	}
+	return nil
+}
+
+// Limit returns the server's max_payload, which can change with a reconnection.
+func (c *Conn) Limit() int { return int(c.limit.Load()) }
+
+// Send publishes a copy of a message if the connection is up, and reports whether it did.
+func (c *Conn) Send(subject string, message []byte) bool {
+	return c.Up() && c.Publish(subject, message) == nil
 }
 
 // Up reports whether the connection is usable. It lags a moment behind, so the tick

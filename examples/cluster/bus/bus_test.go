@@ -2,12 +2,15 @@ package bus_test
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/require"
 
@@ -70,8 +73,19 @@ func (g gated) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// Either limit cuts it off, long before the other. docs/scaling.md gives their defaults.
 func TestASlowConsumerThatIsCutOffComesBack(t *testing.T) {
-	server := testbed.Server(t, broker.Config{MaxPayload: 1 << 18, MaxPending: 1 << 20})
+	defaults := testbed.Must(testbed.Server(t, broker.Config{}).Varz(nil))
+	require.Equal(t, 10*time.Second, defaults.WriteDeadline)
+	require.EqualValues(t, 64<<20, defaults.MaxPending)
+
+	stall(t, server.SlowConsumerPendingBytes, func(o *server.Options) { o.MaxPending, o.WriteDeadline = 1<<20, time.Hour })
+	stall(t, server.SlowConsumerWriteDeadline, func(o *server.Options) { o.MaxPending, o.WriteDeadline = 1<<40, time.Second/2 })
+}
+
+func stall(t *testing.T, why server.ClosedState, adjust func(*server.Options)) {
+	closed := &server.ConnzOptions{State: server.ConnClosed}
+	server := testbed.Server(t, broker.Config{MaxPayload: 1 << 18, Adjust: adjust})
 	var gate sync.RWMutex
 	slow := testbed.Connect(t, server.ClientURL(), nats.SetCustomDialer(dialer(func(network, address string) (net.Conn, error) {
 		conn, err := net.Dial(network, address)
@@ -93,6 +107,8 @@ func TestASlowConsumerThatIsCutOffComesBack(t *testing.T) {
 		})
 	}()
 	testbed.Await(t, "it reconnects", func() bool { return slow.Recoveries() > 0 })
+	testbed.Await(t, "the server says why", func() bool { return testbed.Must(server.Connz(closed)).NumConns > 0 })
+	require.Equal(t, why.String(), testbed.Must(server.Connz(closed)).Conns[0].Reason)
 	testbed.Await(t, "it hears again", func() bool {
 		_ = fast.Publish("news", []byte("again"))
 		got := testbed.Drain(inbox)
@@ -107,4 +123,27 @@ func TestAFatalErrorFromTheServerIsKept(t *testing.T) {
 	testbed.Await(t, "it closes", func() bool { return nc.Err() != nil })
 	require.ErrorContains(t, nc.Err(), "control line")
 	require.False(t, nc.Up())
+}
+
+func TestARefusedSubscriptionIsCountedAndShown(t *testing.T) {
+	for want, adjust := range map[error]func(*server.Options){
+		nats.ErrMaxSubscriptionsExceeded: func(o *server.Options) { o.MaxSubs = 1 },
+		nats.ErrPermissionViolation: func(o *server.Options) {
+			allowed := &server.Permissions{Subscribe: &server.SubjectPermission{Allow: []string{"first"}}}
+			o.Users, o.NoAuthUser = []*server.User{{Username: "u", Permissions: allowed}}, "u"
+		},
+	} {
+		lines := make(chan string, 10)
+		url := testbed.Server(t, broker.Config{Adjust: adjust}).ClientURL()
+		nc := testbed.Must(bus.Connect(url, func(format string, args ...any) { lines <- fmt.Sprintf(format, args...) }))
+		defer nc.Close()
+		testbed.Must(nc.SubscribeSync("first"))
+		require.NoError(t, nc.Confirm())
+		testbed.Must(nc.SubscribeSync("second"))
+		testbed.Must(nc.SubscribeSync("third"))
+		require.ErrorIs(t, nc.Confirm(), want)
+		testbed.Await(t, "both are counted", func() bool { return nc.Refusals() == 2 })
+		require.Contains(t, <-lines, "refused a subscription")
+		require.True(t, nc.Up())
+	}
 }

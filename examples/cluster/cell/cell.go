@@ -1,5 +1,5 @@
 // Package cell is the format in which a node publishes a cell: write it with
-// [Append] and read it with [Decode].
+// [Append] and read it with [Decode]. Its subject also carries each [Effect].
 //
 // A message holds whole states and builds on no other, so each one is a refresh.
 // Its fields are written with package wire, in this order:
@@ -12,7 +12,7 @@
 //	  term                Golomb, order 0
 //	  destroyed           1 bit; if set, the record ends here
 //	  x, z                11 bits each, from the cell's corner
-//	  heading, health     8 bits each
+//	  the rest            as game.Entity.PackPublic has it
 //	0                     1 bit
 //	last                  1 bit
 package cell
@@ -22,6 +22,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/earshot-go/earshot/examples/cluster/game"
+	"github.com/earshot-go/earshot/examples/cluster/pack"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 	"github.com/earshot-go/earshot/wire"
 )
@@ -47,7 +49,7 @@ type Header struct {
 
 // Record is an entity in the cell, or the news of its end.
 type Record struct {
-	world.Entity
+	game.Entity
 	Destroyed bool // only ID and Term are carried
 }
 
@@ -56,15 +58,17 @@ type Corner struct{ X, Z float32 }
 
 // Append appends one message of at most limit bytes, and returns the records that
 // need another. With no records it says that the cell is empty. The records must
-// lie in the cell, in order of [world.ID.Number]. A limit below [MinLimit] counts as that.
+// lie in the cell, in order of [world.ID.Number]. A limit below [MinLimit] counts as
+// that, and the first record goes whatever its size.
 func Append(dst []byte, h Header, at Corner, records []Record, limit int) (message []byte, rest []Record) {
-	var w wire.Writer
-	w.Reset(dst)
+	var c pack.Coder
+	c.Write(dst)
+	w := &c.W
 	w.Bits(format, 8)
 	for _, n := range [...]uint64{h.Run, h.Seq, h.Tick, h.Part} {
 		w.Uvarint(n)
 	}
-	var previous uint64
+	previous, all := uint64(0), len(records)
 	for ; len(records) > 0; records = records[1:] {
 		r, mark := &records[0], w.Mark()
 		w.Bool(true)
@@ -75,10 +79,9 @@ func Append(dst []byte, h Header, at Corner, records []Record, limit int) (messa
 		if !r.Destroyed {
 			w.Bits(uint64(offset.Encode(world.Snap(r.X)-at.X)), offset.Bits())
 			w.Bits(uint64(offset.Encode(world.Snap(r.Z)-at.Z)), offset.Bits())
-			w.Bits(uint64(wire.EncodeAngle(r.Heading, world.HeadingBits)), world.HeadingBits)
-			w.Bits(uint64(r.Health), 8)
+			r.PackPublic(&c)
 		}
-		if (w.Len()+2+7)/8 > max(limit, MinLimit) {
+		if (w.Len()+2+7)/8 > max(limit, MinLimit) && len(records) < all {
 			w.Undo(mark)
 			break
 		}
@@ -91,8 +94,9 @@ func Append(dst []byte, h Header, at Corner, records []Record, limit int) (messa
 // Decode appends a message's records to dst, all or none. There is less than one
 // for each byte, and every position lies in the cell.
 func Decode(dst []Record, at Corner, message []byte) ([]Record, Header, error) {
-	var r wire.Reader
-	r.Reset(message)
+	var c pack.Coder
+	c.Read(message)
+	r := &c.R
 	if f := r.Bits(8); f != format {
 		return dst, Header{}, fmt.Errorf("%w: format %d", ErrMalformed, f)
 	}
@@ -103,17 +107,16 @@ func Decode(dst []Record, at Corner, message []byte) ([]Record, Header, error) {
 		if id += gap; id < gap || term > math.MaxUint32 {
 			return dst[:start], Header{}, fmt.Errorf("%w: an id or a term overflows", ErrMalformed)
 		}
-		record := Record{world.Entity{ID: world.IDFromNumber(id), Term: uint32(term)}, r.Bool()}
+		record := Record{game.Entity{ID: world.IDFromNumber(id), Term: uint32(term)}, r.Bool()}
 		if !record.Destroyed {
 			record.X = at.X + offset.Decode(uint32(r.Bits(offset.Bits())))
 			record.Z = at.Z + offset.Decode(uint32(r.Bits(offset.Bits())))
-			record.Heading = wire.DecodeAngle(uint32(r.Bits(world.HeadingBits)), world.HeadingBits)
-			record.Health = uint8(r.Bits(8))
+			record.PackPublic(&c)
 		}
 		dst = append(dst, record)
 	}
 	h.Last = r.Bool()
-	if r.Err() != nil || r.Remaining() >= 8 {
+	if !c.Done() {
 		return dst[:start], Header{}, fmt.Errorf("%w: its fields do not fill its %d bytes", ErrMalformed, len(message))
 	}
 	return dst, h, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/earshot-go/earshot/examples/cluster/cell"
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 )
 
@@ -17,7 +18,7 @@ var corner = cell.Corner{X: world.MaxSize - world.CellWidth, Z: 64}
 
 func Example() {
 	at := cell.Corner{X: 32, Z: 64}
-	records := []cell.Record{{Entity: world.Entity{ID: world.ID{Serial: 7}, X: 40.26, Z: 70}}}
+	records := []cell.Record{{Entity: game.Entity{ID: world.ID{Serial: 7}, X: 40.26, Z: 70}}}
 	message, _ := cell.Append(nil, cell.Header{Run: 1, Seq: 1, Tick: 1}, at, records, 1024)
 	got, header, _ := cell.Decode(nil, at, message)
 	fmt.Println(len(message), "bytes:", got[0].X, got[0].Z, header.Last)
@@ -28,7 +29,7 @@ func randomRecords(rng *rand.Rand, n int) (records []cell.Record) {
 	var id uint64
 	for range n {
 		id += rng.Uint64() >> (10 + rng.IntN(54))
-		r := cell.Record{Entity: world.Entity{ID: world.IDFromNumber(id), Term: rng.Uint32() >> rng.IntN(33)}, Destroyed: rng.IntN(9) == 0}
+		r := cell.Record{Entity: game.Entity{ID: world.IDFromNumber(id), Term: rng.Uint32() >> rng.IntN(33)}, Destroyed: rng.IntN(9) == 0}
 		if !r.Destroyed {
 			r.X, r.Z = corner.X+rng.Float32()*(32-world.Step), corner.Z+rng.Float32()*(32-world.Step)
 			r.Heading, r.Health = 6*rng.Float32()-3, uint8(rng.Uint32())
@@ -73,7 +74,7 @@ func TestSplitMessagesFitAndLoseNothing(t *testing.T) {
 
 func TestTheLargestRecordFitsTheLeastLimit(t *testing.T) {
 	const most = math.MaxUint64
-	record := cell.Record{Entity: world.Entity{ID: world.IDFromNumber(most), Term: math.MaxUint32}}
+	record := cell.Record{Entity: game.Entity{ID: world.IDFromNumber(most), Term: math.MaxUint32}}
 	message, rest := cell.Append(nil, cell.Header{Run: most, Seq: most, Tick: most, Part: most}, cell.Corner{}, []cell.Record{record}, 0)
 	require.Empty(t, rest)
 	require.LessOrEqual(t, len(message), cell.MinLimit)

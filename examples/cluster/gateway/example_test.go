@@ -4,16 +4,19 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"net"
-	"net/netip"
+	"os"
 	"time"
 
 	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/client"
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/gateway"
 	"github.com/earshot-go/earshot/examples/cluster/internal/broker"
+	"github.com/earshot-go/earshot/examples/cluster/node"
 	"github.com/earshot-go/earshot/examples/cluster/publisher"
 	"github.com/earshot-go/earshot/examples/cluster/world"
+	"github.com/earshot-go/earshot/replicate/transport"
+	"github.com/earshot-go/earshot/replicate/transport/dtls"
 )
 
 func check(err error) {
@@ -22,42 +25,66 @@ func check(err error) {
 	}
 }
 
-// One entity travels from a node, through NATS and a gateway, to a client.
+// checkToken stands for a game's own.
+func checkToken(_ context.Context, login transport.Login) (transport.Grant, error) {
+	if login.Token != "ada's token" {
+		return transport.Grant{}, transport.Refuse("unknown account")
+	}
+	return transport.Grant{Subject: "ada"}, nil
+}
+
+// One request travels from a client, through a gateway and NATS, to a node and back.
 func Example() {
-	server, err := broker.Start(broker.Config{})
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	dir, err := os.MkdirTemp("", "example")
+	check(err)
+	defer os.RemoveAll(dir)
+	server, err := broker.Start(broker.Config{Dir: dir})
 	check(err)
 	defer server.Shutdown()
 	nc, err := bus.Connect(server.ClientURL(), log.Printf)
 	check(err)
 	defer nc.Close()
+	cells, err := bus.Connect(server.ClientURL(), log.Printf)
+	check(err)
+	defer cells.Close()
 	layout, err := world.NewLayout("arena", 512, 1)
 	check(err)
-
-	node, err := publisher.New(nc, publisher.Config{Layout: layout, Run: uint64(time.Now().UnixMilli())})
+	certificate, pin, err := transport.SelfSigned()
 	check(err)
-	defer node.Close()
 
-	socket, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	n, err := node.New(ctx, nc, node.Config{Config: publisher.Config{Layout: layout, Run: uint64(time.Now().UnixMilli())}})
 	check(err)
-	g, err := gateway.New(nc, socket, gateway.Config{Layout: layout})
+	defer n.Close()
+
+	g, err := gateway.New(ctx, nc, cells, gateway.Config{Layout: layout, Transport: transport.Config{Authenticate: checkToken}})
 	check(err)
 	defer g.Close()
-
-	player, err := client.New(client.Config{Layout: layout, Gateways: []netip.AddrPort{socket.LocalAddr().(*net.UDPAddr).AddrPort()}})
+	address, err := dtls.Listen(g.Transport(), "127.0.0.1:0", dtls.Config{TLS: certificate})
 	check(err)
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	go func() { check(player.Run(ctx)) }()
 
-	entities := []world.Entity{{ID: world.ID{Serial: 1}, X: 10, Z: 20}, {ID: world.ID{Serial: 2}, X: 400, Z: 20}}
-	var seen []world.Entity
-	for start := time.Now(); len(seen) == 0 && ctx.Err() == nil; time.Sleep(world.Interval) {
-		check(node.Publish(entities, nil))
+	player, err := client.New(client.Config{
+		Layout:   layout,
+		Gateways: []transport.Dialer{dtls.Dialer(address.String(), transport.Trust{Pins: []transport.Pin{pin}})},
+		Token:    func(context.Context) (string, error) { return "ada's token", nil },
+	})
+	check(err)
+	defer player.Leave()
+
+	asked := false
+	for start := time.Now(); ctx.Err() == nil; time.Sleep(world.Interval) {
+		check(n.Tick())
 		check(g.Tick(time.Since(start)))
-		seen = player.AppendEntities(nil)
+		check(player.Receive(world.Interval))
+		if _, ok := player.Avatar(); ok && !asked {
+			asked = true
+			check(player.Request(game.Request{}, func(reply game.Reply, err error) {
+				fmt.Println("coins:", reply.Coins, err)
+				cancel()
+			}))
+		}
+		player.Send()
 	}
-	for _, e := range seen {
-		fmt.Println("entity", e.ID.Serial, "is at", e.X, e.Z)
-	}
-	// Output: entity 1 is at 10 20
+	// Output: coins: 1 <nil>
 }

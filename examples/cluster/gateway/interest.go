@@ -14,6 +14,9 @@ import (
 // so that one who paces along an edge does not churn subscriptions.
 const idleTicks = world.TickRate
 
+// retryTicks is the time between attempts at subscriptions that NATS may have refused.
+const retryTicks = world.TickRate
+
 // interest keeps one subscription for each cell that a viewer touches.
 type interest struct {
 	nc     *bus.Conn
@@ -25,6 +28,9 @@ type interest struct {
 	feeds  []*feed
 	byCell *relevance.CellTable[*feed]
 	bySub  map[*nats.Subscription]*feed
+
+	refusals uint64 // the connection's count, at the last retry
+	again    bool   // it had risen
 }
 
 func newInterest(nc *bus.Conn, cfg Config) *interest {
@@ -75,6 +81,29 @@ func (in *interest) prune(tick uint64) {
 		}
 		return f.dropped
 	})
+}
+
+// retry subscribes again to every silent cell, if NATS has refused a subscription since the
+// last time. It does not say which, and a cell that is merely empty comes to no harm.
+func (in *interest) retry(tick uint64) {
+	if tick%retryTicks != 0 || !in.nc.Up() {
+		return
+	}
+	// A cell that is refused at a reconnection may not count as silent until the second time.
+	refusals, again := in.nc.Refusals(), in.again
+	if in.refusals, in.again = refusals, refusals != in.refusals; !in.again && !again {
+		return
+	}
+	for _, f := range in.feeds {
+		if f.heard != 0 && tick-f.heard < retryTicks {
+			continue
+		}
+		_ = f.sub.Unsubscribe() // first, in case it has a place under the limit
+		delete(in.bySub, f.sub)
+		if sub, err := in.nc.ChanSubscribe(f.sub.Subject, in.inbox); err == nil { // or else it has closed for good
+			f.sub, in.bySub[sub] = sub, f
+		}
+	}
 }
 
 func (in *interest) drop(f *feed) {

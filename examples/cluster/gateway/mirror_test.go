@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/earshot-go/earshot/examples/cluster/cell"
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/internal/broker"
 	"github.com/earshot-go/earshot/examples/cluster/internal/testbed"
 	"github.com/earshot-go/earshot/examples/cluster/world"
@@ -46,7 +47,7 @@ func TestCrossingCellsAndRegionsNeverFlickers(t *testing.T) {
 	for range 200 {
 		for i := range r.nodes {
 			n := &r.nodes[i]
-			var kept []world.Entity
+			var kept []game.Entity
 			for _, was := range n.entities {
 				// Each circles the point where four cells and both regions meet.
 				now := was
@@ -71,8 +72,8 @@ func TestCrossingCellsAndRegionsNeverFlickers(t *testing.T) {
 	}
 	r.interfere = nil
 	r.converge(population)
-	require.EqualValues(t, population, r.enters.Load())
-	require.Zero(t, r.leaves.Load())
+	require.EqualValues(t, population, r.enters)
+	require.Zero(t, r.leaves)
 	require.Greater(t, r.stats.Handovers, uint64(5*population))
 	require.Positive(t, r.stats.Missed)
 	require.Positive(t, r.stats.Outdated)
@@ -80,7 +81,7 @@ func TestCrossingCellsAndRegionsNeverFlickers(t *testing.T) {
 
 func TestACrossingDuringAnOutageDoesNotFlicker(t *testing.T) {
 	r := newRig(t, broker.Config{}, Config{}).join()
-	r.nodes[0].entities = []world.Entity{at(1, 100, 130), at(2, 100, 130)}
+	r.nodes[0].entities = []game.Entity{at(1, 100, 130), at(2, 100, 130)}
 	r.converge(2)
 	key, _ := r.served(1)
 	r.interfere, r.nodes[0].entities[0].Z = loseAll, 126
@@ -91,7 +92,7 @@ func TestACrossingDuringAnOutageDoesNotFlicker(t *testing.T) {
 	r.converge(2)
 	same, _ := r.served(1)
 	require.Equal(t, key, same)
-	require.Zero(t, r.leaves.Load())
+	require.Zero(t, r.leaves)
 }
 
 func TestHowSoonAnEntityGoes(t *testing.T) {
@@ -108,25 +109,25 @@ func TestHowSoonAnEntityGoes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, broker.Config{}, Config{}).join()
-			r.nodes[0].entities, r.nodes[1].entities = []world.Entity{at(1, 100, 130)}, []world.Entity{at(2, 140, 130)}
+			r.nodes[0].entities, r.nodes[1].entities = []game.Entity{at(1, 100, 130)}, []game.Entity{at(2, 140, 130)}
 			r.converge(2)
 			key, _ := r.served(1)
 			c.remove(r)
-			r.nodes[0].entities = slices.DeleteFunc(slices.Clone(r.nodes[0].entities), func(e world.Entity) bool { return e.ID.Serial == 1 })
+			r.nodes[0].entities = slices.DeleteFunc(slices.Clone(r.nodes[0].entities), func(e game.Entity) bool { return e.ID.Serial == 1 })
 			r.step(c.ticks - 1)
 			require.True(t, r.server.Alive(key))
 			r.step(1)
 			require.False(t, r.server.Alive(key))
 			r.converge(1 + len(r.nodes[0].entities))
 			require.Equal(t, c.expired, r.stats.Expired)
-			require.EqualValues(t, 1, r.leaves.Load())
+			require.EqualValues(t, 1, r.leaves)
 		})
 	}
 }
 
 func TestARestartedNodeIsHeardThoughItCountsFromZero(t *testing.T) {
 	r := newRig(t, broker.Config{}, Config{}).join()
-	r.nodes[0].entities = []world.Entity{at(1, 100, 130)}
+	r.nodes[0].entities = []game.Entity{at(1, 100, 130)}
 	r.converge(1)
 	key, _ := r.served(1)
 
@@ -152,7 +153,7 @@ func TestAPreviousOwnerCannotRaiseTheDead(t *testing.T) {
 	require.NoError(t, r.nodes[0].HandOver(at(1, border-1, 130), at(1, border+1, 130)))
 	r.step(1)
 	require.Equal(t, 1, r.stats.Entities)
-	news, _ := cell.Append(nil, cell.Header{Run: 1}, cell.Corner{}, []cell.Record{{Entity: world.Entity{ID: world.ID{Serial: 1}, Term: 1}, Destroyed: true}}, 100)
+	news, _ := cell.Append(nil, cell.Header{Run: 1}, cell.Corner{}, []cell.Record{{Entity: game.Entity{ID: world.ID{Serial: 1}, Term: 1}, Destroyed: true}}, 100)
 	require.NoError(t, r.nc.Publish("gateway.cell.4.4", news))
 	for range 2 * world.Linger {
 		r.step(1)
@@ -181,19 +182,19 @@ func TestLosingPartOfASplitCellRemovesNothing(t *testing.T) {
 	r.step(world.Linger + 1)
 	require.Equal(t, 200, r.stats.Entities)
 	r.converge(200)
-	require.EqualValues(t, 100, r.leaves.Load())
+	require.EqualValues(t, 100, r.leaves)
 }
 
 func TestAStalledGatewayKeepsABoundedBacklogAndExpiresNothing(t *testing.T) {
 	r := newRig(t, broker.Config{}, Config{Queue: 16}).join()
-	r.nodes[0].entities = []world.Entity{at(1, 100, 130)}
+	r.nodes[0].entities = []game.Entity{at(1, 100, 130)}
 	r.converge(1)
 	before := r.stats.Messages
 	for range 100 {
 		r.nodes[0].entities[0].X += 0.25
 		r.publish()
 	}
-	require.NoError(t, r.Tick(time.Hour))
+	r.tick(time.Hour)
 	require.EqualValues(t, 16, r.stats.Messages-before)
 	r.step(1)
 	require.EqualValues(t, 100-16, r.stats.Missed)
@@ -203,9 +204,9 @@ func TestAStalledGatewayKeepsABoundedBacklogAndExpiresNothing(t *testing.T) {
 }
 
 func bareMirror(limit int) *mirror {
-	schema, kind := world.NewSchema(named("w"))
-	server := testbed.Must(replicate.NewServer(schema, replicate.Config{}))
-	return newMirror(server, kind, Config{Expiry: time.Second, EntityLimit: limit}, &Stats{Ticks: 1})
+	schema := game.NewSchema(named("w"))
+	server := testbed.Must(replicate.NewServer(schema.Schema, replicate.Config{}))
+	return newMirror(server, schema, Config{Expiry: time.Second, EntityLimit: limit}, &Stats{Ticks: 1})
 }
 
 func TestMirroringAllocatesNothing(t *testing.T) {
@@ -231,6 +232,7 @@ func FuzzHear(f *testing.F) {
 	future, _ := cell.Append(nil, cell.Header{Run: most, Seq: most, Tick: most}, cell.Corner{}, records, 200)
 	f.Add(plain, future)
 	f.Add(future, plain[:9])
+	f.Add(plain, cell.Effect{At: world.ID{Serial: 1}}.Append(nil))
 	f.Fuzz(func(t *testing.T, a, b []byte) {
 		m, feed := bareMirror(3), new(feed)
 		for tick := range uint64(2 * world.TickRate) {

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/earshot-go/earshot/examples/cluster/world"
+	"github.com/earshot-go/earshot/examples/cluster/game"
 )
 
 // MaxHeld is the most entities that wait for one node to acknowledge them.
@@ -22,9 +22,9 @@ var ErrBacklog = errors.New("publisher: too many handovers are waiting")
 type peer struct {
 	subject string
 
-	offered []world.Entity // as the peer will get them
-	held    []world.Entity // the same, as this node last had them
-	first   uint64         // the number of offered[0]
+	offered []game.Entity // as the peer will get them
+	held    []game.Entity // the same, as this node last had them
+	first   uint64        // the number of offered[0]
 
 	ended uint64 // the peer's previous run
 	run   uint64 // its present one
@@ -35,7 +35,7 @@ type peer struct {
 // HandOver gives an entity to the node in whose region it now is. The caller stops
 // simulating it, unless there is an error. It is published as it was, inside this
 // region, until the other node acknowledges it, however long that node is away.
-func (p *Publisher) HandOver(was, now world.Entity) error {
+func (p *Publisher) HandOver(was, now game.Entity) error {
 	to, ok := p.cfg.Layout.Owner(now.X, now.Z)
 	if !ok || to == p.cfg.Node || !p.owns(was) {
 		return fmt.Errorf("%w: %v goes from (%v, %v) to (%v, %v)", ErrRegion, now.ID, was.X, was.Z, now.X, now.Z)
@@ -51,7 +51,7 @@ func (p *Publisher) HandOver(was, now world.Entity) error {
 }
 
 // AppendHeld appends the entities that [Publisher.HandOver] is still publishing.
-func (p *Publisher) AppendHeld(dst []world.Entity) []world.Entity {
+func (p *Publisher) AppendHeld(dst []game.Entity) []game.Entity {
 	for i := range p.peers {
 		dst = append(dst, p.peers[i].held...)
 	}
@@ -60,17 +60,17 @@ func (p *Publisher) AppendHeld(dst []world.Entity) []world.Entity {
 
 // AppendArrivals appends the entities that other nodes have handed over since the
 // last call. They are the caller's to simulate and publish from this tick on.
-func (p *Publisher) AppendArrivals(dst []world.Entity) []world.Entity {
+func (p *Publisher) AppendArrivals(dst []game.Entity) []game.Entity {
 	for range len(p.inbox) {
 		dst = p.receive(dst, (<-p.inbox).Data)
 	}
 	return dst
 }
 
-func (p *Publisher) receive(dst []world.Entity, message []byte) []world.Entity {
+func (p *Publisher) receive(dst []game.Entity, message []byte) []game.Entity {
 	l := &p.letter
 	if !l.decode(message) || l.from >= uint64(len(p.peers)) || l.from == uint64(p.cfg.Node) ||
-		slices.ContainsFunc(l.entities, func(e world.Entity) bool { return !p.owns(e) }) {
+		slices.ContainsFunc(l.entities, func(e game.Entity) bool { return !p.owns(e) }) {
 		p.stats.Refused++
 		return dst
 	}
@@ -100,7 +100,7 @@ func (p *Publisher) sendLetters() {
 	for i := range p.peers {
 		if peer := &p.peers[i]; peer.owed || len(peer.offered) > 0 {
 			l := letter{uint64(p.cfg.Node), p.cfg.Run, peer.first, peer.run, peer.taken, peer.offered}
-			p.buffer = l.append(p.buffer[:0], p.limit)
+			p.buffer = l.append(p.buffer[:0], p.nc.Limit())
 			p.send(peer.subject)
 			peer.owed = false
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/require"
 
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/internal/testbed"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 )
@@ -16,7 +17,7 @@ func TestHandoversNeitherLoseNorDouble(t *testing.T) {
 	const population = 40
 	nc, rng := connect(t, 128), rand.New(rand.NewPCG(1, 2)) // four entities to a letter
 	nodes := [2]*Publisher{start(t, nc, 0, 1), start(t, nc, 1, 1)}
-	var owned [2][]world.Entity
+	var owned [2][]game.Entity
 	for i := range population {
 		owned[0] = append(owned[0], at(i, 63.3, float32(i)))
 	}
@@ -32,7 +33,7 @@ func TestHandoversNeitherLoseNorDouble(t *testing.T) {
 				}
 				return rng.IntN(3) == 0
 			})
-			owned[i] = slices.DeleteFunc(p.AppendArrivals(owned[i]), func(e world.Entity) bool {
+			owned[i] = slices.DeleteFunc(p.AppendArrivals(owned[i]), func(e game.Entity) bool {
 				require.Equal(t, crossings[e.ID], e.Term)
 				if tick >= 200 || rng.IntN(5) > 0 {
 					return false
@@ -58,7 +59,7 @@ func TestHandoversNeitherLoseNorDouble(t *testing.T) {
 
 func TestHandoversSurviveRestarts(t *testing.T) {
 	nc := connect(t, 0)
-	deliver := func(from, to *Publisher) []world.Entity {
+	deliver := func(from, to *Publisher) []game.Entity {
 		require.NoError(t, from.Publish(nil, nil))
 		testbed.Flush(t, nc)
 		return to.AppendArrivals(nil)
@@ -74,9 +75,9 @@ func TestHandoversSurviveRestarts(t *testing.T) {
 	east.Close()
 	require.NoError(t, west.HandOver(at(2, 63, 1), at(2, 65, 1)))
 	require.Empty(t, deliver(west, east))
-	require.Equal(t, []world.Entity{at(2, 63, 1)}, west.AppendHeld(nil))
+	require.Equal(t, []game.Entity{at(2, 63, 1)}, west.AppendHeld(nil))
 	east = start(t, nc, 1, 2)
-	require.Equal(t, []world.Entity{{ID: world.ID{Serial: 2}, Term: 1, X: 65, Z: 1}}, deliver(west, east))
+	require.Equal(t, []game.Entity{{ID: world.ID{Serial: 2}, Term: 1, X: 65, Z: 1}}, deliver(west, east))
 	late := slices.Clone(west.buffer)
 
 	// A restarted sender numbers from zero again, and ignores what its last run is owed.
@@ -94,8 +95,8 @@ func TestHandoversSurviveRestarts(t *testing.T) {
 
 func FuzzReceive(f *testing.F) {
 	for _, l := range []letter{
-		{from: 1, run: 1, entities: []world.Entity{at(1, 1, 1)}},
-		{from: 1, run: 1, entities: []world.Entity{at(1, 100, 1)}},
+		{from: 1, run: 1, entities: []game.Entity{at(1, 1, 1)}},
+		{from: 1, run: 1, entities: []game.Entity{at(1, 100, 1)}},
 		{from: 1, run: 1, yourRun: 1, taken: 1},
 		{from: 1, run: 1, yourRun: 1, taken: 2},
 		{from: 2},
@@ -106,7 +107,7 @@ func FuzzReceive(f *testing.F) {
 		p := &Publisher{cfg: Config{Layout: layout, Run: 1}, peers: make([]peer, 2)}
 		require.NoError(t, p.HandOver(at(9, 63, 1), at(9, 65, 1)))
 		arrivals := p.receive(nil, message)
-		require.LessOrEqual(t, len(arrivals)*entityBytes, len(message))
+		require.LessOrEqual(t, len(arrivals)*25, len(message))
 		require.Len(t, p.AppendHeld(nil), p.Stats().Held)
 		for _, e := range arrivals {
 			require.True(t, e.X > -1 && e.X < 64 && e.Z > -1 && e.Z < 128)

@@ -1,16 +1,11 @@
 package publisher
 
 import (
-	"math"
-
-	"github.com/earshot-go/earshot/examples/cluster/world"
-	"github.com/earshot-go/earshot/wire"
+	"github.com/earshot-go/earshot/examples/cluster/game"
+	"github.com/earshot-go/earshot/examples/cluster/pack"
 )
 
-const (
-	letterFormat = 1
-	entityBytes  = 25
-)
+const letterFormat = 1
 
 // letter is one node's message to another: a format byte, five uvarints, and then
 // entities, which are not quantised.
@@ -18,45 +13,40 @@ type letter struct {
 	from, run      uint64
 	first          uint64 // the number of entities[0]
 	yourRun, taken uint64 // the acknowledgement
-	entities       []world.Entity
+	entities       []game.Entity
+}
+
+func (l *letter) packHeader(c *pack.Coder) {
+	c.Format(letterFormat)
+	for _, n := range [...]*uint64{&l.from, &l.run, &l.first, &l.yourRun, &l.taken} {
+		pack.Uint(c, n)
+	}
 }
 
 // append appends the letter with as many of its entities as fit in limit bytes.
 func (l *letter) append(dst []byte, limit int) []byte {
-	var w wire.Writer
-	w.Reset(dst)
-	w.Bits(letterFormat, 8)
-	for _, n := range [...]uint64{l.from, l.run, l.first, l.yourRun, l.taken} {
-		w.Uvarint(n)
-	}
-	for _, e := range l.entities {
-		if w.Len()/8+entityBytes > limit {
+	var c pack.Coder
+	c.Write(dst)
+	l.packHeader(&c)
+	for i := range l.entities {
+		mark := c.W.Mark()
+		if l.entities[i].Pack(&c); c.Size() > limit {
+			c.W.Undo(mark)
 			break
 		}
-		w.Bits(e.ID.Number(), 64)
-		w.Bits(uint64(e.Term), 32)
-		for _, f := range [...]float32{e.X, e.Z, e.Heading} {
-			w.Bits(uint64(math.Float32bits(f)), 32)
-		}
-		w.Bits(uint64(e.Health), 8)
 	}
-	return w.Bytes()
+	return c.W.Bytes()
 }
 
 // decode reports whether the message was a letter.
 func (l *letter) decode(message []byte) bool {
-	var r wire.Reader
-	r.Reset(message)
-	if r.Bits(8) != letterFormat {
-		return false
+	var c pack.Coder
+	c.Read(message)
+	l.packHeader(&c)
+	for l.entities = l.entities[:0]; c.More(); {
+		var e game.Entity
+		e.Pack(&c)
+		l.entities = append(l.entities, e)
 	}
-	*l = letter{r.Uvarint(), r.Uvarint(), r.Uvarint(), r.Uvarint(), r.Uvarint(), l.entities[:0]}
-	float := func() float32 { return math.Float32frombits(uint32(r.Bits(32))) }
-	for r.Remaining() > 0 {
-		l.entities = append(l.entities, world.Entity{
-			ID: world.IDFromNumber(r.Bits(64)), Term: uint32(r.Bits(32)),
-			X: float(), Z: float(), Heading: float(), Health: uint8(r.Bits(8)),
-		})
-	}
-	return r.Err() == nil
+	return c.Done()
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/cell"
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 	"github.com/earshot-go/earshot/relevance"
 )
@@ -64,7 +65,6 @@ type Publisher struct {
 	topics  *relevance.CellTable[topic]
 	active  []uint32 // the cells that are occupied or lately were
 	buffer  []byte
-	limit   int // on a message, in bytes
 	stats   Stats
 }
 
@@ -83,14 +83,12 @@ func New(nc *bus.Conn, cfg Config) (*Publisher, error) {
 	if cfg.Run == 0 {
 		return nil, errors.New("publisher: Config.Run is not set")
 	}
-	limit := int(nc.MaxPayload())
-	if limit < cell.MinLimit {
+	if limit := nc.Limit(); limit < cell.MinLimit {
 		return nil, fmt.Errorf("publisher: the server's max_payload is %d bytes, and %d are needed", limit, cell.MinLimit)
 	}
 	p := &Publisher{
 		cfg:     cfg,
 		nc:      nc,
-		limit:   limit,
 		inbox:   make(chan *nats.Msg, 256),
 		peers:   make([]peer, cfg.Layout.Nodes()),
 		members: relevance.NewCellLists[cell.Record](cfg.Layout.Space()),
@@ -118,15 +116,12 @@ func (p *Publisher) Stats() Stats { return p.stats }
 //
 // One outside the region is skipped, and reported as [ErrRegion] once the rest are
 // published. An outage is no error, since the next tick says everything again.
-func (p *Publisher) Publish(entities, destroyed []world.Entity) error {
+func (p *Publisher) Publish(entities, destroyed []game.Entity) error {
 	p.stats.Ticks++
 	p.members.Clear()
 	err := cmp.Or(p.file(entities, false), p.file(destroyed, true))
 	for i := range p.peers {
 		_ = p.file(p.peers[i].held, false) // HandOver checked them
-	}
-	if p.nc.Up() {
-		p.limit = int(p.nc.MaxPayload()) // it can change with a reconnection
 	}
 	p.stats.Cells = len(p.active)
 	p.active = slices.DeleteFunc(p.active, func(index uint32) bool {
@@ -142,8 +137,17 @@ func (p *Publisher) Publish(entities, destroyed []world.Entity) error {
 	return cmp.Or(p.nc.Err(), err)
 }
 
+// Announce tells whoever sees an entity of this region of an effect, at most once. Call
+// it after [Publisher.Publish], so that gateways know the entity.
+func (p *Publisher) Announce(at game.Entity, effect game.Effect) {
+	if index, ok := p.cfg.Layout.Cell(at.X, at.Z); ok {
+		p.buffer = cell.Effect{At: at.ID, Effect: effect}.Append(p.buffer[:0])
+		p.send(p.cfg.Layout.CellSubject(index))
+	}
+}
+
 // file puts entities in their cells' lists.
-func (p *Publisher) file(entities []world.Entity, destroyed bool) (err error) {
+func (p *Publisher) file(entities []game.Entity, destroyed bool) (err error) {
 	for _, e := range entities {
 		if !p.owns(e) {
 			err = fmt.Errorf("%w: %v is at (%v, %v)", ErrRegion, e.ID, e.X, e.Z)
@@ -160,7 +164,7 @@ func (p *Publisher) file(entities []world.Entity, destroyed bool) (err error) {
 	return err
 }
 
-func (p *Publisher) owns(e world.Entity) bool {
+func (p *Publisher) owns(e game.Entity) bool {
 	owner, ok := p.cfg.Layout.Owner(e.X, e.Z)
 	return ok && owner == p.cfg.Node
 }
@@ -176,7 +180,7 @@ func (p *Publisher) publishCell(index uint32, t *topic) {
 	for part := uint64(0); ; part++ {
 		t.seq++
 		header := cell.Header{Run: p.cfg.Run, Seq: t.seq, Tick: p.stats.Ticks, Part: part}
-		p.buffer, records = cell.Append(p.buffer[:0], header, corner, records, p.limit)
+		p.buffer, records = cell.Append(p.buffer[:0], header, corner, records, p.nc.Limit())
 		if p.send(t.subject) {
 			p.stats.Messages++
 			p.stats.Bytes += uint64(len(p.buffer))
@@ -188,9 +192,9 @@ func (p *Publisher) publishCell(index uint32, t *topic) {
 	}
 }
 
-// send publishes the buffer, which nats.go copies.
+// send publishes the buffer.
 func (p *Publisher) send(subject string) bool {
-	sent := p.nc.Up() && p.nc.Publish(subject, p.buffer) == nil
+	sent := p.nc.Send(subject, p.buffer)
 	if !sent {
 		p.stats.Unsent++
 	}

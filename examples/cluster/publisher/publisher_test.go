@@ -9,6 +9,7 @@ import (
 
 	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/cell"
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/internal/broker"
 	"github.com/earshot-go/earshot/examples/cluster/internal/testbed"
 	"github.com/earshot-go/earshot/examples/cluster/world"
@@ -17,8 +18,8 @@ import (
 // layout's regions meet at x = 64.
 var layout = testbed.Must(world.NewLayout("w", 128, 2))
 
-func at(serial int, x, z float32) world.Entity {
-	return world.Entity{ID: world.ID{Serial: uint32(serial)}, X: x, Z: z}
+func at(serial int, x, z float32) game.Entity {
+	return game.Entity{ID: world.ID{Serial: uint32(serial)}, X: x, Z: z}
 }
 
 func connect(t testing.TB, maxPayload int32) *bus.Conn {
@@ -45,7 +46,7 @@ func TestEachOccupiedCellIsPublishedOnceATick(t *testing.T) {
 	nc := connect(t, 0)
 	p, heard := start(t, nc, 0, 5), overhear(t, nc)
 	for tick := uint64(1); tick <= 3; tick++ {
-		require.NoError(t, p.Publish([]world.Entity{at(2, 1, 1), at(3, 40, 100), at(1, 2, 2)}, nil))
+		require.NoError(t, p.Publish([]game.Entity{at(2, 1, 1), at(3, 40, 100), at(1, 2, 2)}, nil))
 		messages := heard()
 		require.Len(t, messages, 2)
 		require.Equal(t, "w.cell.0.0", messages[0].Subject)
@@ -61,7 +62,7 @@ func TestAnEmptiedCellSaysSoAndThenCostsNothing(t *testing.T) {
 	nc := connect(t, 0)
 	p, heard := start(t, nc, 0, 1), overhear(t, nc)
 	for visit := range uint64(2) {
-		require.NoError(t, p.Publish([]world.Entity{at(1, 1, 1)}, nil))
+		require.NoError(t, p.Publish([]game.Entity{at(1, 1, 1)}, nil))
 		require.Len(t, heard(), 1)
 		for range 2 * emptyTicks {
 			require.NoError(t, p.Publish(nil, nil))
@@ -79,7 +80,7 @@ func TestAnEmptiedCellSaysSoAndThenCostsNothing(t *testing.T) {
 }
 
 func TestACellIsSplitAtTheServersLimit(t *testing.T) {
-	var crowd []world.Entity
+	var crowd []game.Entity
 	for i := range 1000 {
 		crowd = append(crowd, at(i, 1, 1))
 	}
@@ -109,7 +110,7 @@ func TestMistakesAreReported(t *testing.T) {
 
 	p, heard := start(t, nc, 0, 1), overhear(t, nc)
 	for _, x := range []float32{64, -1, float32(math.NaN())} {
-		require.ErrorIs(t, p.Publish([]world.Entity{at(1, x, 1), at(2, 1, 1)}, []world.Entity{at(3, 40, 1)}), ErrRegion)
+		require.ErrorIs(t, p.Publish([]game.Entity{at(1, x, 1), at(2, 1, 1)}, []game.Entity{at(3, 40, 1)}), ErrRegion)
 		require.Len(t, heard(), 2, "the others are published")
 	}
 	require.ErrorIs(t, p.HandOver(at(1, 1, 1), at(1, 2, 1)), ErrRegion)
@@ -127,7 +128,7 @@ func TestATickAllocatesNothing(t *testing.T) {
 		t.Skip("the server in this process allocates in this build")
 	}
 	p := start(t, connect(t, 0), 0, 1)
-	entities := []world.Entity{at(2, 1, 1), at(1, 2, 2), at(3, 40, 100)}
+	entities := []game.Entity{at(2, 1, 1), at(1, 2, 2), at(3, 40, 100)}
 	require.Zero(t, testing.AllocsPerRun(2000, func() {
 		entities = p.AppendArrivals(entities)
 		_ = p.Publish(entities, nil)

@@ -1,8 +1,5 @@
-// Package world holds what every process of a cluster must agree on.
-//
-//   - Cut the ground into cells and regions, and name their subjects: [Layout].
-//   - Describe one thing in it: [Entity].
-//   - Describe entities to package replicate: [NewSchema].
+// Package world holds what every process of a cluster must agree on, whatever the
+// game: the tick, an entity's [ID], and the [Layout] of cells, regions and subjects.
 package world
 
 import (
@@ -57,6 +54,9 @@ func NewLayout(name string, size, nodes int) (Layout, error) {
 	return Layout{name, nodes, space}, nil
 }
 
+// Name returns the world's name.
+func (l Layout) Name() string { return l.name }
+
 // Space numbers the cells.
 func (l Layout) Space() relevance.CellSpace { return l.space }
 
@@ -98,5 +98,13 @@ func (l Layout) CellSubject(index uint32) string {
 // HandoverSubject returns the subject on which a node is handed entities.
 func (l Layout) HandoverSubject(node int) string { return fmt.Sprintf("%s.handover.%d", l.name, node) }
 
-// ControlSubject returns the subject on which a node takes requests.
+// OrderSubject returns the subject on which a node takes its players' commands.
+func (l Layout) OrderSubject(node int) string { return fmt.Sprintf("%s.orders.%d", l.name, node) }
+
+// ReportSubject returns the subject on which a gateway hears of its players.
+func (l Layout) ReportSubject(gateway uint64) string {
+	return fmt.Sprintf("%s.reports.%x", l.name, gateway)
+}
+
+// ControlSubject returns the subject on which a node is asked for a census.
 func (l Layout) ControlSubject(node int) string { return fmt.Sprintf("%s.control.%d", l.name, node) }

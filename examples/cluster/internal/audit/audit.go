@@ -5,13 +5,14 @@ package audit
 import (
 	"math"
 
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 )
 
 // View is what one client holds, and where it looks from.
 type View struct {
 	X, Z     float32
-	Entities []world.Entity
+	Entities []game.Entity
 }
 
 // Result counts pairs of a viewer and an entity.
@@ -25,33 +26,24 @@ type Result struct {
 // Exact reports whether every replica is right.
 func (r Result) Exact() bool { return r.Ghosts+r.Missing+r.Stale == 0 }
 
-// state is an entity in whole steps.
-type state struct {
-	id      world.ID
-	x, z    int64
-	heading int64
-	health  uint8
-}
-
 func steps(metres float32) int64 { return int64(math.Round(float64(metres) / world.Step)) }
-
-func round(e world.Entity) state {
-	const turn = 1 << world.HeadingBits
-	return state{e.ID, steps(e.X), steps(e.Z), int64(math.Round(float64(e.Heading)/(2*math.Pi)*turn)) & (turn - 1), e.Health}
-}
 
 // Compare tests every entity against every view. An entity that the truth lists
 // twice, as it may in mid-handover, is missing once from each view that has it.
-func Compare(truth []world.Entity, views []View, radius float32) (r Result) {
+func Compare(truth []game.Entity, views []View, radius float32) (r Result) {
+	type state struct {
+		game.Entity
+		x, z int64 // in steps
+	}
 	states := make([]state, len(truth))
 	for i, e := range truth {
-		states[i] = round(e)
+		states[i] = state{e.Rounded(), steps(e.X), steps(e.Z)}
 	}
-	held := map[world.ID]state{}
+	held := map[world.ID]game.Entity{}
 	for _, v := range views {
 		clear(held)
 		for _, e := range v.Entities {
-			held[e.ID] = round(e)
+			held[e.ID] = e.Rounded()
 		}
 		r.Ghosts += len(v.Entities)
 		x, z, reach := steps(v.X), steps(v.Z), steps(radius)
@@ -60,14 +52,14 @@ func Compare(truth []world.Entity, views []View, radius float32) (r Result) {
 				continue
 			}
 			r.Expected++
-			got, ok := held[want.id]
+			got, ok := held[want.ID]
 			if !ok {
 				r.Missing++
 				continue
 			}
-			delete(held, want.id)
+			delete(held, want.ID)
 			r.Ghosts--
-			if got != want {
+			if got != want.Entity {
 				r.Stale++
 			}
 		}

@@ -6,30 +6,31 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/internal/audit"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 	"github.com/earshot-go/earshot/replicate"
 )
 
 func TestCompareFindsEachFault(t *testing.T) {
-	rim := world.Entity{ID: world.ID{Serial: 1}, X: 30, Z: 40}
-	beyond := world.Entity{ID: world.ID{Serial: 2}, X: 30, Z: 40 + world.Step}
+	rim := game.Entity{ID: world.ID{Serial: 1}, X: 30, Z: 40}
+	beyond := game.Entity{ID: world.ID{Serial: 2}, X: 30, Z: 40 + world.Step}
 	moved, turned, hurt := rim, rim, rim
 	moved.X, turned.Heading, hurt.Health = 30-world.Step, 0.02, 1
 	for _, c := range []struct {
-		held []world.Entity
+		held []game.Entity
 		want audit.Result
 	}{
-		{[]world.Entity{rim}, audit.Result{}},
+		{[]game.Entity{rim}, audit.Result{}},
 		{nil, audit.Result{Missing: 1}},
-		{[]world.Entity{rim, beyond}, audit.Result{Ghosts: 1}},
-		{[]world.Entity{rim, rim}, audit.Result{Ghosts: 1}},
-		{[]world.Entity{{}}, audit.Result{Ghosts: 1, Missing: 1}},
-		{[]world.Entity{moved}, audit.Result{Stale: 1}},
-		{[]world.Entity{turned}, audit.Result{Stale: 1}},
-		{[]world.Entity{hurt}, audit.Result{Stale: 1}},
+		{[]game.Entity{rim, beyond}, audit.Result{Ghosts: 1}},
+		{[]game.Entity{rim, rim}, audit.Result{Ghosts: 1}},
+		{[]game.Entity{{}}, audit.Result{Ghosts: 1, Missing: 1}},
+		{[]game.Entity{moved}, audit.Result{Stale: 1}},
+		{[]game.Entity{turned}, audit.Result{Stale: 1}},
+		{[]game.Entity{hurt}, audit.Result{Stale: 1}},
 	} {
-		got := audit.Compare([]world.Entity{rim, beyond}, []audit.View{{Entities: c.held}}, 50)
+		got := audit.Compare([]game.Entity{rim, beyond}, []audit.View{{Entities: c.held}}, 50)
 		require.Equal(t, c.want == audit.Result{}, got.Exact())
 		c.want.Expected = 1
 		require.Equal(t, c.want, got)
@@ -38,7 +39,7 @@ func TestCompareFindsEachFault(t *testing.T) {
 
 func TestFlickers(t *testing.T) {
 	var count atomic.Uint64
-	h, e := audit.Flickers(&count), world.Entity{ID: world.ID{Serial: 1}}
+	h, e := audit.Flickers(&count), game.Entity{ID: world.ID{Serial: 1}}
 	for _, why := range []replicate.Departure{replicate.OutOfView, replicate.Disconnected, replicate.Destroyed} {
 		h.Enter(1, e)
 		h.Leave(1, e, why)

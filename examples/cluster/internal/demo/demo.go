@@ -14,8 +14,8 @@ import (
 
 	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/gateway"
-	"github.com/earshot-go/earshot/examples/cluster/internal/sim"
 	"github.com/earshot-go/earshot/examples/cluster/internal/swarm"
+	"github.com/earshot-go/earshot/examples/cluster/node"
 )
 
 // Main runs the command until it finishes or ctx ends, and returns its exit status:
@@ -47,10 +47,10 @@ type process struct {
 	group    *errgroup.Group
 	cleanups []func()
 
-	nodeStats    []func() sim.Stats
+	nodeStats    []func() node.Stats
 	gatewayStats []func() gateway.Stats
 	swarm        *swarm.Swarm
-	auditor      *bus.Conn
+	conns        []*bus.Conn
 }
 
 func (p *process) run(ctx context.Context) (report *Report, err error) {
@@ -104,7 +104,8 @@ func (p *process) audit(ctx context.Context, r *Report) error {
 	ctx, cancel := context.WithTimeout(ctx, p.settle)
 	defer cancel()
 	start := time.Now()
-	result, err := p.swarm.Converge(ctx, p.auditor, p.regions())
+	result, err := p.swarm.Converge(ctx, p.regions())
+	p.count(r, p.totals())
 	if result != nil {
 		r.Expected, r.Ghosts, r.Missing, r.Stale = &result.Expected, &result.Ghosts, &result.Missing, &result.Stale
 		r.Converged, r.SettleSeconds = new(err == nil), new(time.Since(start).Seconds())
@@ -117,9 +118,9 @@ func (p *process) audit(ctx context.Context, r *Report) error {
 
 // regions returns the nodes that this process runs or checks.
 func (p *process) regions() (nodes []int) {
-	for node := range p.layout.Nodes() {
-		if p.node == -1 || p.node == node {
-			nodes = append(nodes, node)
+	for index := range p.layout.Nodes() {
+		if p.node == -1 || p.node == index {
+			nodes = append(nodes, index)
 		}
 	}
 	return nodes

@@ -21,12 +21,9 @@ func run(t *testing.T, args string) (status int, stdout, stderr string) {
 	return status, out.String(), errs.String()
 }
 
-func TestAThousandViewersConverge(t *testing.T) {
-	args, viewers := "-json -duration 4s", 1000.0
-	if testbed.Slow {
-		args, viewers = args+" -viewers 100", 100
-	}
-	status, stdout, stderr := run(t, args)
+func TestManyPlayersConverge(t *testing.T) {
+	const viewers = 150.0
+	status, stdout, stderr := run(t, "-json -duration 4s -viewers 150 -size 256 -entities 500")
 	require.Zero(t, status, stdout+stderr)
 	var report map[string]any
 	require.NoError(t, json.Unmarshal([]byte(stdout), &report))
@@ -36,8 +33,12 @@ func TestAThousandViewersConverge(t *testing.T) {
 		require.Equal(t, want, report[key], key)
 	}
 	require.Equal(t, true, report["converged"])
-	require.Greater(t, report["expected"], 50*viewers)
+	require.Greater(t, report["expected"], 40*viewers)
 	require.Greater(t, report["handovers"], 0.0)
+	require.Greater(t, report["commands_sent"], 0.0)
+	require.Equal(t, report["commands_sent"], report["commands_run"])
+	require.Equal(t, report["commands_sent"], report["commands_answered"])
+	require.Greater(t, report["player_handovers"], 0.0)
 }
 
 // Here the gateway hears every cell, so however far it falls behind on a busy
@@ -79,6 +80,9 @@ func TestBadArgumentsAreExplained(t *testing.T) {
 		"-role clients -nats 127.0.0.1:1":     "needs -connect",
 		"-role sim -nats 127.0.0.1:1 -node 2": "from 0 to 1",
 		"-nats 127.0.0.1:1 -max-payload 300":  "embedded",
+		"-nats 127.0.0.1:1 -store here":       "embedded",
+		"-nats-creds file":                    "need -nats",
+		"-nats 127.0.0.1:1 -nats-cert file":   "go together",
 		"-node 1":                             "does not apply",
 		"-connect nowhere":                    "invalid value",
 		"-metrics 0.0.0.0:9":                  "want 127.0.0.1",

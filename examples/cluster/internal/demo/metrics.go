@@ -14,8 +14,8 @@ import (
 
 	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/gateway"
-	"github.com/earshot-go/earshot/examples/cluster/internal/sim"
 	"github.com/earshot-go/earshot/examples/cluster/internal/swarm"
+	"github.com/earshot-go/earshot/examples/cluster/node"
 )
 
 // meters turns the parts' statistics into Prometheus metrics.
@@ -50,6 +50,7 @@ func (m *meters) group(subsystem string, labels prometheus.Labels) func(name, he
 func (m *meters) watchConn(nc *bus.Conn, role string, index int) {
 	add := m.group("nats", prometheus.Labels{"role": role, "index": strconv.Itoa(index)})
 	add("reconnects_total", "Reconnections to NATS.", nc.Recoveries)
+	add("refused_subscriptions_total", "Subscriptions that NATS refused.", nc.Refusals)
 	add("connected", "1 while connected to NATS.", func() uint64 {
 		if nc.Up() {
 			return 1
@@ -58,7 +59,7 @@ func (m *meters) watchConn(nc *bus.Conn, role string, index int) {
 	})
 }
 
-func (m *meters) watchNode(s func() sim.Stats, index int) {
+func (m *meters) watchNode(s func() node.Stats, index int) {
 	add := m.group("node", prometheus.Labels{"index": strconv.Itoa(index)})
 	add("entities", "Entities simulated.", func() uint64 { return uint64(s().Entities) })
 	add("cells", "Cells published in the last tick.", func() uint64 { return uint64(s().Cells) })
@@ -69,6 +70,13 @@ func (m *meters) watchNode(s func() sim.Stats, index int) {
 	add("unsent_total", "Messages dropped because NATS was away.", func() uint64 { return s().Unsent })
 	add("adopted_total", "Entities taken over from other nodes.", func() uint64 { return s().Adopted })
 	add("refused_total", "Handover messages that were malformed or for another layout.", func() uint64 { return s().Refused })
+	add("avatars", "Avatars in the region.", func() uint64 { return uint64(s().Avatars) })
+	add("inputs_total", "Inputs run.", func() uint64 { return s().Inputs })
+	add("requests_total", "Requests run.", func() uint64 { return s().Requests })
+	add("player_handovers_total", "Avatars that left for another region.", func() uint64 { return s().PlayerHandovers })
+	add("saves_total", "Avatars written to the store.", func() uint64 { return s().Saves })
+	add("store_errors_total", "Calls to the store that failed.", func() uint64 { return s().StoreErrors })
+	add("dropped_total", "Orders that were malformed or over the limit, and reports too large.", func() uint64 { return s().Dropped })
 }
 
 func (m *meters) watchGateway(s func() gateway.Stats, index int) {
@@ -84,8 +92,17 @@ func (m *meters) watchGateway(s func() gateway.Stats, index int) {
 	add("expired_total", "Entities of which nothing more was heard.", func() uint64 { return s().Expired })
 	add("packets_total", "Packets sent to clients.", func() uint64 { return s().Packets })
 	add("sent_bytes_total", "Payload bytes of packets.", func() uint64 { return s().BytesOut })
-	add("malformed_total", "Messages and datagrams that could not be read.", func() uint64 { return s().Malformed })
-	add("refused_total", "Datagrams and entities over a limit.", func() uint64 { return s().Refused })
+	add("malformed_total", "Messages and packets that could not be read.", func() uint64 { return s().Malformed })
+	add("refused_total", "Entities, packets and orders over a limit.", func() uint64 { return s().Refused })
+	add("losses_total", "Times that a player was told that its node was lost.", func() uint64 { return s().Losses })
+	add("abandoned_total", "Requests that failed as outcome unknown.", func() uint64 { return s().Abandoned })
+	delay := func(name, what string, read func() gateway.Delay) {
+		add(name+"s_total", what+" that came back from a node.", func() uint64 { return read().Count })
+		add(name+"_delay_microseconds_total", "The time that those took.", func() uint64 { return uint64(read().Total.Microseconds()) })
+	}
+	delay("input", "Inputs", func() gateway.Delay { return s().Inputs })
+	delay("request", "Requests", func() gateway.Delay { return s().Requests })
+	delay("crossing", "First inputs after a handover", func() gateway.Delay { return s().Crossings })
 }
 
 func (m *meters) watchSwarm(s func() swarm.Stats) {

@@ -12,8 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/earshot-go/earshot/examples/cluster/bus"
-	"github.com/earshot-go/earshot/examples/cluster/internal/sim"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 )
 
@@ -25,6 +26,9 @@ const (
 	roleNATS    = "nats"
 )
 
+// minPayload is a max_payload that fits each of the game's messages.
+const minPayload = 256
+
 // usedBy lists the flags that only some roles use.
 var usedBy = map[string][]string{
 	"nats":        {roleAll, roleSim, roleGateway, roleClients},
@@ -35,10 +39,14 @@ var usedBy = map[string][]string{
 	"listen":      {roleGateway, roleNATS},
 	"connect":     {roleClients},
 	"max-payload": {roleAll, roleNATS},
+	"store":       {roleAll, roleNATS},
+	"journal":     {roleAll, roleSim},
 }
 
 type options struct {
 	role, nats                  string
+	creds, ca, cert, key        string // files, for NATS
+	store, journal              string
 	layout                      world.Layout
 	node                        int
 	entities, gateways, viewers int
@@ -59,6 +67,12 @@ func parse(args []string, stderr io.Writer) (options, error) {
 	fs.SetOutput(stderr)
 	fs.StringVar(&o.role, "role", roleAll, "what to run: all, sim, gateway, clients or nats")
 	fs.StringVar(&o.nats, "nats", "", "`URLs` of the NATS servers, separated by commas; -role all embeds one without it")
+	fs.StringVar(&o.creds, "nats-creds", "", "a `file` with the user's JWT and seed for NATS; a password or a token goes in the URL")
+	fs.StringVar(&o.ca, "nats-ca", "", "a `file` of the authorities for NATS's certificate, which requires TLS")
+	fs.StringVar(&o.cert, "nats-cert", "", "a `file` with a client certificate for NATS, which requires TLS")
+	fs.StringVar(&o.key, "nats-key", "", "a `file` with that certificate's key")
+	fs.StringVar(&o.store, "store", "", "the `directory` in which the embedded server keeps avatars (default a temporary one)")
+	fs.StringVar(&o.journal, "journal", "", "a `file` to which nodes append each request before they run it")
 	name := fs.String("world", "earshot", "the `name` that starts every subject")
 	size := fs.Int("size", 512, "the side of the world, in `metres`")
 	nodes := fs.Int("nodes", 2, "how many regions the world has")
@@ -122,8 +136,12 @@ func (o options) check(fs *flag.FlagSet) error {
 		return fmt.Errorf("-%s does not apply to -role %s", misplaced, o.role)
 	case !given["nats"] && !o.plays(roleNATS):
 		return fmt.Errorf("-role %s needs -nats URL", o.role)
-	case given["nats"] && given["max-payload"]:
-		return errors.New("-max-payload applies only to the embedded server")
+	case given["nats"] && (given["max-payload"] || given["store"]):
+		return errors.New("-max-payload and -store apply only to the embedded server")
+	case !given["nats"] && o.creds+o.ca+o.cert+o.key != "":
+		return errors.New("-nats-creds, -nats-ca, -nats-cert and -nats-key need -nats")
+	case (o.cert == "") != (o.key == ""):
+		return errors.New("-nats-cert and -nats-key go together")
 	case o.role == roleClients && len(o.connect) == 0:
 		return errors.New("-role clients needs -connect")
 	case o.node < -1 || o.node >= o.layout.Nodes():
@@ -132,8 +150,8 @@ func (o options) check(fs *flag.FlagSet) error {
 		return fmt.Errorf("-entities must be from 0 to %d", 1<<24)
 	case o.gateways < 1 || o.gateways > 1<<10 || o.viewers < 1 || o.viewers > 1<<16:
 		return fmt.Errorf("-gateways must be from 1 to %d, and -viewers from 1 to %d", 1<<10, 1<<16)
-	case o.maxPayload < sim.MinPayload || o.maxPayload > 8<<20:
-		return fmt.Errorf("-max-payload must be from %d to %d", sim.MinPayload, 8<<20)
+	case o.maxPayload < minPayload || o.maxPayload > 8<<20:
+		return fmt.Errorf("-max-payload must be from %d to %d", minPayload, 8<<20)
 	case o.duration < 0 || o.settle <= 0:
 		return errors.New("-duration and -settle must be positive")
 	case given["nats"]:
@@ -142,9 +160,24 @@ func (o options) check(fs *flag.FlagSet) error {
 	return nil
 }
 
+// natsOptions returns the credentials and certificates for NATS.
+func (o options) natsOptions() (options []nats.Option) {
+	if o.creds != "" {
+		options = append(options, nats.UserCredentials(o.creds))
+	}
+	if o.ca != "" {
+		options = append(options, nats.RootCAs(o.ca))
+	}
+	if o.cert != "" {
+		options = append(options, nats.ClientCert(o.cert, o.key))
+	}
+	return options
+}
+
 var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 
-// listenAddress refuses any host but 127.0.0.1, since nothing here checks who is calling.
+// listenAddress refuses any host but 127.0.0.1, since neither the embedded server nor the metrics
+// check who is calling, and only loopback may have so many connections to a gateway.
 func listenAddress(s string) (netip.AddrPort, error) {
 	host, port, splitErr := net.SplitHostPort(s)
 	number, err := strconv.ParseUint(port, 10, 16)

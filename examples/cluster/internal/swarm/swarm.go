@@ -1,15 +1,18 @@
-// Package swarm runs many clients, each on a socket of its own, and checks what
+// Package swarm runs many players, each with a connection of its own, and checks what
 // they hold.
 package swarm
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
+	mathrand "math/rand/v2"
 	"net/netip"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,16 +20,20 @@ import (
 
 	"github.com/earshot-go/earshot/examples/cluster/bus"
 	"github.com/earshot-go/earshot/examples/cluster/client"
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/internal/audit"
-	"github.com/earshot-go/earshot/examples/cluster/internal/sim"
+	"github.com/earshot-go/earshot/examples/cluster/internal/login"
+	"github.com/earshot-go/earshot/examples/cluster/store"
 	"github.com/earshot-go/earshot/examples/cluster/world"
+	"github.com/earshot-go/earshot/replicate"
+	"github.com/earshot-go/earshot/replicate/transport"
 )
 
 const (
 	// Radius is how far the example's viewers see, in metres.
 	Radius = 50
-	orbit  = 16                           // each eye circles its home at this distance
-	turn   = 4.0 / orbit / world.TickRate // radians a tick, for 4 m/s
+	// joinAtOnce is the most players that are making their first connection.
+	joinAtOnce = 256
 )
 
 // Config configures a [Swarm].
@@ -36,146 +43,203 @@ type Config struct {
 	Viewers  int
 	Patience time.Duration
 	Seed     uint64
+	// RequestEvery is the ticks between a player's requests. The default is 100.
+	RequestEvery int
+	// Outcome, if it is not nil, is told the end of each request, on the swarm's goroutine.
+	Outcome func(player string, request game.Request, err error)
 }
 
-// Stats sums the clients' own.
+// Stats sums the players' own.
 type Stats struct {
-	Joined                                       int
-	Rejoins, Packets, Bytes, Malformed, Flickers uint64
+	Joined, Playing, Lost     int // how many are now
+	Rejoins, Losses           uint64
+	Packets, Bytes, Malformed uint64
+	Flickers, Corrections     uint64
+	Notices, Effects          uint64
+
+	Inputs  uint64 // sent
+	Pending int    // of those, not yet shown
+	// Each request that is sent ends as one of the others. Only Answered is known to have
+	// run, and Failed is known to have had no effect.
+	Sent, Answered, Failed, Unknown uint64
 }
 
-// Swarm is clients spread evenly over the world. Each gateway starts with a band
-// of them, which lies across every region.
+// Swarm is players spread evenly over the world. Each gateway starts with a band
+// of them, which lies across every region. Any goroutine may use it.
 type Swarm struct {
-	Clients  []*client.Client
-	layout   world.Layout
-	homes    []home
+	cfg      Config
+	nc       *bus.Conn
 	still    atomic.Bool
 	flickers atomic.Uint64
+
+	mu      sync.Mutex // guards the rest
+	players []*player
+	counts  Stats
 }
 
-type home struct{ x, z, phase float64 }
+type player struct {
+	*client.Client
+	name string
+	bot  *game.Bot
+}
 
-// New returns a swarm that has yet to join.
-func New(cfg Config) (*Swarm, error) {
-	s := &Swarm{layout: cfg.Layout}
-	rng, span := rand.New(rand.NewPCG(cfg.Seed, math.MaxUint64)), float64(cfg.Layout.Size()-2*orbit-1)
+// New returns a swarm that has yet to join. Its players are new, and it saves an avatar for
+// each, as a game's character creation would.
+func New(ctx context.Context, nc *bus.Conn, cfg Config) (*Swarm, error) {
+	cfg.RequestEvery = cmp.Or(cfg.RequestEvery, 5*world.TickRate)
+	avatars, err := store.Open(ctx, nc, cfg.Layout)
+	if err != nil {
+		return nil, err
+	}
+	var dialers []transport.Dialer
+	for _, address := range cfg.Gateways {
+		dialers = append(dialers, login.Dialer(nc, address))
+	}
+	s, prefix := &Swarm{cfg: cfg, nc: nc}, rand.Text()[:6]
+	rng, span := mathrand.New(mathrand.NewPCG(cfg.Seed, math.MaxUint64)), float32(cfg.Layout.Size()-1)
+	saves, ctx := errgroup.WithContext(ctx)
+	saves.SetLimit(joinAtOnce)
 	for i := range cfg.Viewers {
-		first := i * len(cfg.Gateways) / cfg.Viewers
-		c, err := client.New(client.Config{
+		p, first := &player{name: fmt.Sprint(prefix, i), bot: game.NewBot(rng)}, i*len(dialers)/cfg.Viewers
+		p.Client, err = client.New(client.Config{
 			Layout:   cfg.Layout,
-			Gateways: slices.Concat(cfg.Gateways[first:], cfg.Gateways[:first]),
+			Gateways: slices.Concat(dialers[first:], dialers[:first]),
+			Token:    login.Token(avatars, p.name),
 			Patience: cfg.Patience,
-			Handlers: audit.Flickers(&s.flickers),
+			Entities: audit.Flickers(&s.flickers),
+			Notice:   func(game.Notice) { s.counts.Notices++ },
+			Effect:   func(game.Effect) { s.counts.Effects++ },
 		})
 		if err != nil {
 			return nil, err
 		}
-		s.Clients = append(s.Clients, c)
-		s.homes = append(s.homes, home{orbit + span*rng.Float64(), orbit + span*(float64(i)+0.5)/float64(cfg.Viewers), 2 * math.Pi * rng.Float64()})
+		s.players = append(s.players, p)
+		avatar := game.NewAvatar(cfg.Layout, p.name)
+		avatar.X, avatar.Z = world.Snap(span*rng.Float32()), world.Snap(span*(float32(i)+0.5)/float32(cfg.Viewers))
+		saves.Go(func() error {
+			_, err := avatars.Save(ctx, p.name, store.Record{Avatar: avatar}, 0)
+			return err
+		})
 	}
-	return s, s.move()
+	if err := saves.Wait(); err != nil {
+		return nil, fmt.Errorf("making the avatars: %w", err)
+	}
+	return s, nil
 }
 
-// Run runs the clients and moves their eyes until ctx ends.
+// Run plays until ctx ends, and then leaves.
 func (s *Swarm) Run(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, c := range s.Clients {
-		group.Go(func() error { return c.Run(ctx) })
-	}
-	group.Go(func() (err error) {
-		for err == nil && sleep(ctx, world.Interval) {
-			if !s.still.Load() {
-				err = s.move()
-			}
+	defer s.close()
+	ticker := time.NewTicker(world.Interval)
+	defer ticker.Stop()
+	for tick, last := 0, time.Now(); ; tick++ {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
 		}
-		return err
-	})
-	return group.Wait()
-}
-
-func (s *Swarm) move() error {
-	for i, c := range s.Clients {
-		h := &s.homes[i]
-		h.phase += turn
-		sin, cos := math.Sincos(h.phase)
-		if err := c.Look(float32(h.x+orbit*cos), float32(h.z+orbit*sin)); err != nil {
+		dt := time.Since(last)
+		last = last.Add(dt)
+		if err := s.tick(tick, dt); err != nil {
 			return err
 		}
 	}
+}
+
+func (s *Swarm) tick(tick int, dt time.Duration) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	joining := 0
+	for i, p := range s.players {
+		if p.Stats().Joins == 0 {
+			if joining++; joining > joinAtOnce {
+				continue
+			}
+		}
+		err := p.Receive(dt)
+		if _, playing := p.Avatar(); playing && !s.still.Load() {
+			err = s.play(p, (tick+i)%s.cfg.RequestEvery == 0)
+		}
+		if err != nil {
+			return fmt.Errorf("player %s: %w", p.name, err)
+		}
+		p.Send()
+	}
 	return nil
 }
 
-// Stats sums the clients' statistics.
+func (s *Swarm) play(p *player, ask bool) error {
+	if err := p.Move(p.bot.Input()); err != nil {
+		return err
+	}
+	if s.counts.Inputs++; !ask {
+		return nil
+	}
+	request := p.bot.Request()
+	err := p.Request(request, func(_ game.Reply, err error) { s.ended(p, request, err) })
+	if errors.Is(err, replicate.ErrQueueFull) {
+		return nil
+	}
+	s.counts.Sent++
+	return err
+}
+
+func (s *Swarm) ended(p *player, request game.Request, err error) {
+	switch {
+	case err == nil:
+		s.counts.Answered++
+	case errors.Is(err, replicate.ErrOutcomeUnknown):
+		s.counts.Unknown++
+	default:
+		s.counts.Failed++
+	}
+	if s.cfg.Outcome != nil {
+		s.cfg.Outcome(p.name, request, err)
+	}
+}
+
+func (s *Swarm) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var leaving sync.WaitGroup
+	for _, p := range s.players {
+		leaving.Go(p.Leave)
+	}
+	leaving.Wait()
+}
+
+// Each calls visit with every player, between ticks.
+func (s *Swarm) Each(visit func(name string, c *client.Client)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.players {
+		visit(p.name, p.Client)
+	}
+}
+
+// Stats sums the players' statistics.
 func (s *Swarm) Stats() Stats {
-	total := Stats{Flickers: s.flickers.Load()}
-	for _, c := range s.Clients {
-		stats := c.Stats()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	total := s.counts
+	total.Flickers = s.flickers.Load()
+	for _, p := range s.players {
+		stats := p.Stats()
 		if stats.Joined {
 			total.Joined++
 		}
+		if _, playing := p.Avatar(); playing {
+			total.Playing++
+			total.Pending += stats.Pending
+		} else if stats.Joined && stats.Lost {
+			total.Lost++
+		}
 		total.Rejoins += max(stats.Joins, 1) - 1
+		total.Losses += stats.Losses
 		total.Packets += stats.Packets
 		total.Bytes += stats.Bytes
 		total.Malformed += stats.Malformed
+		total.Corrections += stats.Corrections
 	}
 	return total
-}
-
-// AwaitJoined waits until every client has been answered, or ctx ends.
-func (s *Swarm) AwaitJoined(ctx context.Context) error {
-	for s.Stats().Joined < len(s.Clients) {
-		if !sleep(ctx, world.Interval) {
-			return fmt.Errorf("%d of %d viewers joined a gateway: %w", s.Stats().Joined, len(s.Clients), context.Cause(ctx))
-		}
-	}
-	return nil
-}
-
-// Compare judges every replica as it stands.
-func (s *Swarm) Compare(truth []world.Entity) audit.Result {
-	views := make([]audit.View, len(s.Clients))
-	for i, c := range s.Clients {
-		views[i].X, views[i].Z = c.Eye()
-		views[i].Entities = c.AppendEntities(nil)
-	}
-	return audit.Compare(truth, views, Radius)
-}
-
-// Converge stops the eyes and the given nodes, waits until every replica is exact
-// or ctx ends, and starts them again. It returns the last comparison, if it made one.
-func (s *Swarm) Converge(ctx context.Context, nc *bus.Conn, nodes []int) (result *audit.Result, err error) {
-	s.still.Store(true)
-	defer func() {
-		s.still.Store(false)
-		err = errors.Join(err, sim.Resume(context.WithoutCancel(ctx), nc, s.layout, nodes))
-	}()
-	var previous []world.Entity
-	for {
-		truth, err := sim.Census(ctx, nc, s.layout, nodes)
-		if errors.Is(err, sim.ErrLayout) {
-			return nil, err
-		}
-		if err == nil {
-			result = new(s.Compare(truth))
-			// Two censuses that agree have no entity in flight between nodes.
-			if result.Exact() && slices.Equal(truth, previous) && s.Stats().Joined == len(s.Clients) {
-				return result, nil
-			}
-			previous = truth
-		}
-		if !sleep(ctx, 2*world.Interval) {
-			return result, errors.Join(fmt.Errorf("the replicas did not converge: %w", context.Cause(ctx)), err)
-		}
-	}
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -27,6 +27,9 @@ func Must[T any](value T, err error) T {
 // Server starts a server that lasts as long as the test.
 func Server(t testing.TB, cfg broker.Config) *server.Server {
 	t.Helper()
+	if cfg.Dir == "" {
+		cfg.Dir = t.TempDir()
+	}
 	s, err := broker.Start(cfg)
 	require.NoError(t, err)
 	t.Cleanup(s.Shutdown)

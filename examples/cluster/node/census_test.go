@@ -1,13 +1,12 @@
-package sim
+package node
 
 import (
-	"encoding/json"
-	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/earshot-go/earshot/examples/cluster/bus"
+	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/internal/broker"
 	"github.com/earshot-go/earshot/examples/cluster/internal/testbed"
 	"github.com/earshot-go/earshot/examples/cluster/publisher"
@@ -20,7 +19,7 @@ func start(t testing.TB) (*bus.Conn, [2]*Node) {
 	nc := testbed.Connect(t, testbed.Server(t, broker.Config{MaxPayload: 1024}).ClientURL())
 	var nodes [2]*Node
 	for i := range nodes {
-		nodes[i] = testbed.Must(New(nc, Config{Config: publisher.Config{Layout: layout, Node: i, Run: 1}, Entities: 50}))
+		nodes[i] = testbed.Must(New(t.Context(), nc, Config{Config: publisher.Config{Layout: layout, Node: i, Run: 1}, Entities: 50}))
 		t.Cleanup(nodes[i].Close)
 	}
 	return nc, nodes
@@ -29,7 +28,7 @@ func start(t testing.TB) (*bus.Conn, [2]*Node) {
 func TestACensusStopsAndListsTheWorld(t *testing.T) {
 	nc, nodes := start(t)
 	both := []int{0, 1}
-	settle := func(ticks int) []world.Entity {
+	settle := func(ticks int) []game.Entity {
 		for i := range ticks + 3 {
 			if i == ticks {
 				testbed.Must(Census(t.Context(), nc, layout, both))
@@ -57,19 +56,12 @@ func TestACensusStopsAndListsTheWorld(t *testing.T) {
 	require.ErrorIs(t, err, ErrLayout)
 }
 
-func TestTheLargestPageFitsTheLeastPayload(t *testing.T) {
-	const long = -1.2345678e20
-	e := world.Entity{ID: world.IDFromNumber(math.MaxUint64), Term: math.MaxUint32, X: long, Z: long, Heading: long, Health: 255}
-	require.Less(t, len(testbed.Must(json.Marshal(e))), entityBytes)
-	require.Less(t, len(testbed.Must(json.Marshal(page{Size: world.MaxSize, Nodes: 1024}))), pageBytes)
-}
-
 func FuzzAnswer(f *testing.F) {
 	_, nodes := start(f)
-	for _, seed := range []string{`{"Pause":true,"From":49}`, `{"Pause":true,"From":-1}`, `{"Pause":true,"From":999}`, `{}`, ``} {
-		f.Add([]byte(seed))
+	for _, seed := range [][]byte{{1, 0}, {99, 0}, {255, 255, 1}, {0, 0}, {}} {
+		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, message []byte) {
-		require.LessOrEqual(t, len(nodes[0].answer(message, MinPayload)), MinPayload)
+		require.LessOrEqual(t, len(nodes[0].answer(message, 256)), 256)
 	})
 }
