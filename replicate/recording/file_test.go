@@ -110,12 +110,15 @@ func TestDamageIsAnErrorThatSaysWhere(t *testing.T) {
 	for at := 40; at < len(file); at += 997 {
 		places = append(places, at)
 	}
+	for at := len(file) - 400; at < len(file); at += 23 { // after the last keyframe, where it is not a cut
+		places = append(places, at)
+	}
 	for _, at := range places {
 		damaged := slices.Clone(file)
 		damaged[at] ^= 4
 		opened, err := open(damaged)
 		if err == nil {
-			_, err = opened.Bits(0, 1000)
+			_, err = opened.Bits(opened.Ticks())
 		}
 		require.ErrorIs(t, err, replicate.ErrMalformed, at)
 		said := must(strconv.Atoi(where.FindStringSubmatch(err.Error())[1]))

@@ -31,8 +31,8 @@ func Open(file io.ReaderAt, size int64) (*Recording, error) {
 	return &Recording{f, interval}, nil
 }
 
-// Ticks returns the server's ticks at the start and at the end. If the file is
-// damaged after its last keyframe, the end is the last tick before that.
+// Ticks returns the server's ticks at the start and at the end. Damage after the last
+// keyframe may hide the end: playing to the one given then returns its error.
 func (r *Recording) Ticks() (first, last uint64) { return uint64(r.file.First), uint64(r.file.Last) }
 
 // TickInterval returns the time between ticks, or 0 if no packet was recorded.

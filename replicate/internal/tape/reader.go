@@ -70,10 +70,7 @@ func Open(source io.ReaderAt, size int64) (*File, error) {
 		return nil, err
 	}
 	for record, err := r.Peek(); err == nil; record, err = r.Peek() {
-		if _, err := r.Take(record); err != nil {
-			break
-		}
-		if record.Kind != Gap {
+		if r.skip(record); record.Kind != Gap {
 			f.Last, f.Cut = max(f.Last, record.Tick), record.Kind != End
 		}
 	}
@@ -223,10 +220,12 @@ func (r *Reader) Peek() (Record, error) {
 func (r *Reader) Take(record Record) ([]byte, error) {
 	body, err := r.body(record)
 	if err == nil {
-		r.place, r.tick = record.end(), record.Tick
+		r.skip(record)
 	}
 	return body, err
 }
+
+func (r *Reader) skip(record Record) { r.place, r.tick = record.end(), record.Tick }
 
 func (r *Reader) body(record Record) ([]byte, error) {
 	data, err := r.read(record.Place+headerSize, record.length+checksumSize)
@@ -260,7 +259,7 @@ func (r *Reader) SeekKeyframe(tick schema.Tick) error {
 		if record.Kind == Keyframe {
 			found = record.Place
 		}
-		r.place, r.tick = record.end(), record.Tick
+		r.skip(record)
 	}
 	r.place, r.tick = found, 0
 	return nil
