@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -58,10 +59,11 @@ func (t Table) String() string {
 			}
 			places[p.Of], groups = len(groups), append(groups, []row{{name: name}})
 		}
-		g := &groups[places[p.Of]]
-		(*g)[0].bits, *g = (*g)[0].bits+p.Bits, append(*g, row{"  " + printable(p.Name), p.Bits})
+		i := places[p.Of]
+		groups[i][0].bits += p.Bits
+		groups[i] = append(groups[i], row{"  " + printable(p.Name), p.Bits})
 	}
-	slices.SortStableFunc(groups, func(a, b []row) int { return int(min(max(b[0].bits-a[0].bits, -1), 1)) })
+	slices.SortStableFunc(groups, func(a, b []row) int { return cmp.Compare(b[0].bits, a[0].bits) })
 	rows := append(slices.Concat(groups...), row{"total", t.Bits})
 
 	width := 0

@@ -102,3 +102,21 @@ func TestEachFieldIsChargedItsOwnBits(t *testing.T) {
 		assert.Contains(t, strings.Join(strings.Fields(table.String()), " "), "dial.a 43 0.11")
 	})
 }
+
+func TestATablePrintsEachKindsTotalAboveItsParts(t *testing.T) {
+	table := recording.Table{Bits: 10_000, Duration: 2 * time.Second, Parts: []recording.Part{
+		{Name: "header", Bits: 4000},
+		{Name: "body.x", Of: "body", Bits: 3000},
+		{Name: "body.z", Of: "body", Bits: 2000},
+		{Name: "body (ids)", Of: "body", Bits: 1000},
+	}}
+	assert.Equal(t, `part                  bits    kbit/s   share
+body                  6000      3.00   60.0%
+  body.x              3000      1.50   30.0%
+  body.z              2000      1.00   20.0%
+  body (ids)          1000      0.50   10.0%
+(the rest)            4000      2.00   40.0%
+  header              4000      2.00   40.0%
+total                10000      5.00  100.0%
+`, table.String())
+}
