@@ -57,7 +57,11 @@ func replay(opt options, stdin io.Reader, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	err = sim.run(bar)
+	finish, err := recordViewer(sim.clients[0].viewer, opt.record)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(sim.run(bar), finish())
 	bar.clear()
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ const (
 )
 
 type options struct {
-	file, svg               string
+	file, svg, record       string
 	viewers, budget, mtu    int
 	overhead                int
 	format, angleBits       int
@@ -63,6 +63,7 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 	set.Uint64Var(&o.seed, "seed", 1, "`number` that seeds the links and the built-in crowd")
 	set.BoolVar(&o.json, "json", false, "print one JSON object instead of the table")
 	set.StringVar(&o.svg, "svg", "", "draw one viewer's picture and bandwidth into this `file`")
+	set.StringVar(&o.record, "record", "", "record the first viewer into this `file`, for earshot inspect")
 
 	var files []string
 	for {
@@ -100,7 +101,8 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 		within("overhead", o.overhead, 0, o.mtu),
 		o.network.validate(),
 		within("settle", o.settle, 0, time.Hour),
-		o.checkSVG())
+		o.checkOutput("svg", o.svg, "a picture", "view.svg"),
+		o.checkOutput("record", o.record, "a recording", "match.esr"))
 }
 
 func within[T cmp.Ordered](name string, v, lo, hi T) error {
@@ -110,22 +112,23 @@ func within[T cmp.Ordered](name string, v, lo, hi T) error {
 	return fmt.Errorf("-%s is %v, but must be from %v to %v", name, v, lo, hi)
 }
 
-// checkSVG refuses a bad path before the run, and keeps "-svg log.csv" from
-// destroying a log.
-func (o options) checkSVG() error {
-	if o.svg == "" {
+// checkOutput refuses a bad path before the run, and keeps "-svg log.csv" from
+// destroying a log. It replaces only a recording, or a file with the example's ending.
+func (o options) checkOutput(flag, path, what, example string) error {
+	if path == "" {
 		return nil
 	}
-	if dir, err := os.Stat(filepath.Dir(o.svg)); err != nil || !dir.IsDir() {
-		return fmt.Errorf("-svg %s: there is no folder %s", o.svg, filepath.Dir(o.svg))
+	if dir, err := os.Stat(filepath.Dir(path)); err != nil || !dir.IsDir() {
+		return fmt.Errorf("-%s %s: there is no folder %s", flag, path, filepath.Dir(path))
 	}
-	old, err := os.Stat(o.svg)
+	old, err := os.Stat(path)
 	input, _ := os.Stat(o.file)
 	switch {
-	case strings.HasPrefix(o.svg, "-"), err == nil && old.IsDir():
-		return fmt.Errorf("-svg %s: name the file to write, such as view.svg", o.svg)
-	case err == nil && old.Size() > 0 && (!strings.EqualFold(filepath.Ext(o.svg), ".svg") || os.SameFile(old, input)):
-		return fmt.Errorf("-svg %s would overwrite a file that is not a picture: name another, such as view.svg", o.svg)
+	case strings.HasPrefix(path, "-"), err == nil && old.IsDir(), o.svg == o.record:
+		return fmt.Errorf("-%s %s: name the file to write, such as %s", flag, path, example)
+	case err != nil || old.Size() == 0, path == o.record && isRecording(path):
+	case !strings.EqualFold(filepath.Ext(path), filepath.Ext(example)) || os.SameFile(old, input):
+		return fmt.Errorf("-%s %s would overwrite a file that is not %s: name another, such as %s", flag, path, what, example)
 	}
 	return nil
 }

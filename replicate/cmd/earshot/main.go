@@ -1,5 +1,5 @@
 // Earshot is the command that goes with package replicate. Run it with no arguments for
-// a list of what it does, or see docs/generate.md.
+// a list of what it does, or see docs/generate.md and docs/recording.md.
 package main
 
 import (
@@ -19,6 +19,7 @@ type command struct {
 
 var commands = []command{
 	{"generate", "SCHEMA", "write TypeScript or C# types from a saved schema", setUpGenerate},
+	{"inspect", "FILE", "show where the bits of a recording go, and what it holds", setUpInspect},
 }
 
 // usageError is a mistake on the command line.

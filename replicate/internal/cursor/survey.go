@@ -35,10 +35,11 @@ type Survey struct {
 	Tally *tally.Tally
 	Ticks schema.Tick // that it has covered, less gaps
 	Gaps  int
-	// These may be nil. OnStart is called with the state before the range, and OnStep
-	// after each record within it.
-	OnStart func()
-	OnStep  func(record tape.Record)
+	// These may be nil. OnStart is called with the state before the range. For each record
+	// within it, BeforeStep is called before it is counted, and OnStep after.
+	OnStart    func()
+	BeforeStep func(tick schema.Tick)
+	OnStep     func(record tape.Record)
 
 	file *tape.File
 }
@@ -71,6 +72,9 @@ func (s *Survey) Run(first, last schema.Tick) error {
 	}
 	s.Playback.Metered = true
 	s.OnRecord = func(record tape.Record, bytes int) {
+		if s.BeforeStep != nil {
+			s.BeforeStep(record.Tick)
+		}
 		countTo(record.Tick)
 		inGap = s.InGap()
 		switch record.Kind {
