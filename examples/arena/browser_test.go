@@ -86,6 +86,18 @@ func TestTwoPagesPlay(t *testing.T) {
 	assert.False(t, after.Shielded, "a new body would have a shield")
 	assert.Less(t, math.Hypot(float64(after.X-before.X), float64(after.Z-before.Z)), 0.1)
 	hunter.walk()
+
+	t.Log("a player who is brought down sees a kill-cam, until the respawn")
+	evaluate[int](quarry, `new MutationObserver(() => {
+		if (!arena.scene.replay) return;
+		globalThis.killCam = document.querySelector("#stage.replay #banner").textContent;
+	}).observe(document.querySelector("#banner"), {childList: true, characterData: true, subtree: true}) ?? 0`)
+	hunter.until("the kill-cam has begun", func() bool {
+		hunter.fireAt(hunter.figure(quarry.seat))
+		return evaluate[bool](quarry, `!!globalThis.killCam`)
+	})
+	assert.Regexp(t, "Kill-cam: how .Hunter. downed you", evaluate[string](quarry, `killCam`))
+	quarry.await(`!arena.scene.replay && !document.querySelector(".replay") && arena.scene.me.health == 100`)
 }
 
 // walk goes across the glade until the server's truth has the player 1.5 m further on.

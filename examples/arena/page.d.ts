@@ -22,12 +22,14 @@ type Sprite = [look: number, x: number, z: number, radius: number, angle: number
 
 // An empty slice arrives as null.
 interface Picture { figures: Figure[] | null; sprites: Sprite[] | null }
+interface Replay extends Picture { killer: number; effects: Effect[] | null }
 interface Scene extends Picture {
   me: Self;
   party: Member[] | null;
   standings: Standing[] | null;
   crowds: Crowd[] | null;
   effects: Effect[] | null;
+  replay: Replay | null;
   stepped: boolean;
   entities: number;
   renderDelay: number;

@@ -35,6 +35,7 @@ type Client struct {
 
 	solids  []game.Prop
 	effects []Effect
+	killCam *killCam
 }
 
 // New returns a client with an empty replica.
@@ -55,7 +56,10 @@ func New() (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c, c.listen()
+	if c.killCam, err = newKillCam(c.schema, c.Replica); err != nil {
+		return nil, err
+	}
+	return c, listen(c.schema, c.Replica, c.show)
 }
 
 // Configure changes the settings, which go to the server as soon as they can.
@@ -93,7 +97,8 @@ func (c *Client) Frame(controls Controls, now time.Duration, receive func()) (Sc
 
 	scene := c.scene()
 	scene.Stepped = steps > 0
-	return scene, nil
+	err := c.replay(&scene, dt)
+	return scene, err
 }
 
 // act sends one tick's input, and shows its result without waiting for the server.

@@ -30,26 +30,25 @@ type Effect struct {
 func (c *Client) show(e Effect) { c.effects = append(c.effects, e) }
 
 // listen turns the server's events into effects.
-func (c *Client) listen() error {
-	s, replica := c.schema, c.Replica
+func listen(s *game.Schema, replica *replicate.Replica, show func(Effect)) error {
 	return errors.Join(
 		s.Shots.On(replica, func(shot game.Shot) {
 			if by, ok := s.Players.Get(replica, shot.By); ok {
-				c.show(Effect{Kind: ShotEffect, Seat: by.Seat, X: shot.X, Z: shot.Z})
+				show(Effect{Kind: ShotEffect, Seat: by.Seat, X: shot.X, Z: shot.Z})
 			}
 		}),
 		s.Hits.On(replica, func(hit game.Hit) {
 			if victim, ok := s.Players.Get(replica, hit.Target); ok {
-				c.show(Effect{Kind: HitEffect, Victim: victim.Seat})
+				show(Effect{Kind: HitEffect, Victim: victim.Seat})
 			}
 		}),
 		s.Kills.On(replica, func(kill game.Kill) {
-			c.show(Effect{Kind: KillEffect, Seat: kill.By, Victim: kill.Victim})
+			show(Effect{Kind: KillEffect, Seat: kill.By, Victim: kill.Victim})
 		}),
 		s.Moths.On(replica, replicate.Handlers[game.Moth]{
 			Leave: func(_ replicate.Key, m game.Moth, why replicate.Departure) {
 				if why == replicate.Destroyed { // and not merely flown out of view
-					c.show(Effect{Kind: PopEffect, X: m.X, Z: m.Z})
+					show(Effect{Kind: PopEffect, X: m.X, Z: m.Z})
 				}
 			},
 		}),

@@ -1,6 +1,9 @@
 package client
 
-import "github.com/earshot-go/earshot/examples/arena/game"
+import (
+	"github.com/earshot-go/earshot/examples/arena/game"
+	"github.com/earshot-go/earshot/replicate"
+)
 
 // Scene is everything that the page draws in one frame.
 type Scene struct {
@@ -11,6 +14,7 @@ type Scene struct {
 	Standings []game.Standing `json:"standings"`
 	Crowds    []Crowd         `json:"crowds"`
 	Effects   []Effect        `json:"effects"`
+	Replay    *Replay         `json:"replay"` // the kill-cam, while the player is down
 
 	// Stepped says that the controls were read, which happens once a tick.
 	Stepped     bool   `json:"stepped"`
@@ -67,12 +71,7 @@ func (c *Client) scene() Scene {
 			scene.Figures = append(scene.Figures, p.Figure())
 		}
 	}
-	for _, prop := range c.schema.Props.All(c.Replica) {
-		scene.Sprites = append(scene.Sprites, prop.Sprite())
-	}
-	for _, moth := range c.schema.Moths.Drawn(c.Replica) {
-		scene.Sprites = append(scene.Sprites, moth.Sprite())
-	}
+	scene.Sprites = sprites(c.schema, c.Replica)
 	for _, standing := range c.schema.Standings.All(c.Replica) {
 		scene.Standings = append(scene.Standings, standing)
 	}
@@ -80,4 +79,14 @@ func (c *Client) scene() Scene {
 		scene.Crowds = append(scene.Crowds, Crowd{crowd.X, crowd.Z, crowd.Count})
 	}
 	return scene
+}
+
+func sprites(schema *game.Schema, replica *replicate.Replica) (all []game.Sprite) {
+	for _, prop := range schema.Props.All(replica) {
+		all = append(all, prop.Sprite())
+	}
+	for _, moth := range schema.Moths.Drawn(replica) {
+		all = append(all, moth.Sprite())
+	}
+	return all
 }

@@ -83,6 +83,33 @@ func TestAKillScoresAndTheVictimRespawns(t *testing.T) {
 	assert.True(t, quarry.scene.Me.Shielded)
 }
 
+func TestTheKillCamReplaysTheFall(t *testing.T) {
+	r, hunter, quarry := newDuel(t)
+	r.worsen(quarry)
+	r.run(3 * second)
+	hunter.controls = client.Controls{AimX: 5, Fire: true}
+	var states []game.State
+	var effects []client.Effect
+	quarry.steer = func() {
+		replay := quarry.scene.Replay
+		if replay == nil {
+			return
+		}
+		require.Equal(t, hunter.seat, replay.Killer)
+		require.NotEmpty(t, replay.Sprites)
+		hunter.controls.Fire, effects = false, append(effects, replay.Effects...)
+		states = append(states, replay.Figures[slices.IndexFunc(replay.Figures, func(f game.Figure) bool { return f.Seat == quarry.seat })].State)
+	}
+	r.run(2*second + 2*respawnTicks)
+
+	assert.Equal(t, []game.State{game.Playing, game.Down}, slices.Compact(states))
+	assert.Equal(t, client.ShotEffect, effects[0].Kind)
+	assert.Contains(t, effects, client.Effect{Kind: client.KillEffect, Seat: hunter.seat, Victim: quarry.seat})
+	assert.Equal(t, 1, quarry.count(client.KillEffect), "the live game hears of it once")
+	assert.Nil(t, quarry.scene.Replay)
+	assert.Nil(t, hunter.scene.Replay)
+}
+
 func TestWhatSavesATarget(t *testing.T) {
 	for name, protect := range map[string]func(r *rig, quarry *person) *person{
 		"nothing":  func(_ *rig, quarry *person) *person { return quarry },

@@ -27,10 +27,13 @@ function named(scene, seat, rules) {
 const percent = (share) => `${Math.round(100 * share)}%`;
 
 // showBanner says what is wrong with the connection, or else how the player stands.
-/** @type {(trouble: string, me?: Self | null) => void} */
-export function showBanner(trouble, me) {
+/** @type {(trouble: string, scene?: Scene) => void} */
+export function showBanner(trouble, scene) {
+  const me = scene?.me;
+  $("stage").classList.toggle("replay", !!scene?.replay);
   $("banner").classList.toggle("trouble", trouble !== "");
   if (trouble) setText("banner", trouble);
+  else if (scene?.replay) setText("banner", `Kill-cam: how \u2068${nameOf(scene, scene.replay.killer)}\u2069 downed you`);
   else if (me?.state === DOWN) setText("banner", "You are down. Respawning…");
   else if (me?.shielded) setText("banner", "The ring is a shield: nothing can hurt you for a few seconds, or until you fire.");
   else setText("banner", "");

@@ -71,15 +71,16 @@ function advance() {
   for (const effect of scene.effects ?? []) {
     if (effect.kind === "hit") arena.hits[effect.victim] = (arena.hits[effect.victim] ?? 0) + 1;
     if (effect.kind === "kill") showKill(effect, scene, rules);
-    if (!document.hidden) painter.animate(effect, scene, now);
   }
+  const shown = scene.replay ?? scene;
+  if (!document.hidden) for (const effect of shown.effects ?? []) painter.animate(effect, shown, now);
   return scene;
 }
 
 function frame() {
   requestAnimationFrame(frame);
   const scene = advance();
-  showBanner(scene.trouble, scene.me);
+  showBanner(scene.trouble, scene.me ? scene : undefined);
   showReadings(scene, graph.rate);
   if (!scene.me) return;
   painter.paint(scene, scene.truth, controls.bearing(), performance.now());

@@ -47,13 +47,13 @@ export class Painter {
   // animate starts an effect. Each animation is drawn with t going from 0 to 1.
   /**
    * @param {Effect} effect
-   * @param {Scene} scene
+   * @param {Picture} picture
    * @param {number} now
    */
-  animate({ kind, seat, victim, x, z }, scene, now) {
+  animate({ kind, seat, victim, x, z }, picture, now) {
     /** @type {(millis: number, draw: Draw) => void} */
     const play = (millis, draw) => this.#animations.push({ start: now, millis, draw });
-    const figure = scene.figures?.find((f) => f.seat === (kind === "shot" ? seat : victim));
+    const figure = picture.figures?.find((f) => f.seat === (kind === "shot" ? seat : victim));
     if (kind === "pop") play(450, (g, t) => burst(g, { x, z }, 1.6 * t, MOTH_COLOUR));
     if (!figure) return;
     const colour = partyColour(figure.seat, this.rules);
@@ -79,23 +79,29 @@ export class Painter {
    * @param {number} now
    */
   #paintView(scene, bearing, now) {
-    const { me } = scene;
+    const { replay } = scene;
     const { viewRadius, playerRadius } = this.rules;
-    const { g, scale } = camera(this.view, me, viewRadius * 0.94);
-    this.#eye = me;
+    const { figures, sprites } = replay ?? scene;
+    const me = figures?.find(({ seat }) => seat === scene.me.seat) ?? scene.me;
+    const killer = replay && figures?.find(({ seat }) => seat === replay.killer);
+    // The kill-cam closes in on the two of them.
+    const eye = killer ? { x: (me.x + killer.x) / 2, z: (me.z + killer.z) / 2 } : me;
+    const { g, scale } = camera(this.view, eye, viewRadius * (killer ? 0.7 : 0.94));
+    this.#eye = eye;
     this.scale = scale;
 
     drawGround(g, me, this.rules);
-    drawSprites(g, scene.sprites ?? [], now);
-    for (const figure of scene.figures ?? []) {
-      drawFigure(g, figure.seat === me.seat ? { ...figure, aim: bearing } : figure, this.rules);
+    drawSprites(g, sprites ?? [], now);
+    for (const figure of figures ?? []) {
+      drawFigure(g, figure === me && !replay ? { ...figure, aim: bearing } : figure, this.rules);
     }
     ring(g, me.x, me.z, playerRadius, "#fff", 0.14);
+    if (killer) ring(g, killer.x, killer.z, 1.7 * playerRadius, "#ff7391", 0.14);
 
-    if (me.health < this.#health) {
+    if (scene.me.health < this.#health) {
       this.#animations.push({ start: now, millis: 350, draw: (g) => shade(g, this.#eye, 2 * playerRadius, "#ff304030") });
     }
-    this.#health = me.health;
+    this.#health = scene.me.health;
     this.#animations = this.#animations.filter(({ start, millis }) => now - start < millis);
     for (const { start, millis, draw } of this.#animations) {
       const t = (now - start) / millis;
@@ -104,7 +110,7 @@ export class Painter {
     }
     g.globalAlpha = 1;
 
-    for (const { seat, x, z } of scene.figures ?? []) {
+    for (const { seat, x, z } of figures ?? []) {
       label(g, nameOf(scene, seat), x, z - 2.1 * playerRadius, 12 / scale, partyColour(seat, this.rules));
     }
     // Dusk hides things as they enter and leave the view.
