@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/netip"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -105,6 +106,30 @@ func TestAClientThatStopsReadingTakesNoTimeFromTheTick(t *testing.T) {
 			assert.Greater(t, g.Server.Stats().Overflowed, uint64(1000))
 			assert.Equal(t, []string{"joined"}, describeAll(seat.Events))
 		}
+	})
+}
+
+func TestAStalledCarrierIsSparedStaleDatagrams(t *testing.T) {
+	bothKinds(t, func(t *testing.T, reliable bool) {
+		g := testgame.New(t, transport.Config{})
+		path, stall, stalled := pipesTo(g, reliable), make(chan struct{}), atomic.Bool{}
+		path.drop = func(toServer bool, _ []byte) bool {
+			if toServer && stalled.Load() {
+				<-stall
+			}
+			return false
+		}
+		p := g.Join("ann", path.dial)
+		g.UntilAll("it has converged", g.Converged)
+		synctest.Wait()
+		before := g.Server.Stats().FramesIn
+		stalled.Store(true)
+		g.Steps(3 * testgame.TickRate)
+		close(stall)
+		synctest.Wait()
+		seconds := map[bool]int{true: 3, false: 1}[reliable]
+		assert.InDelta(t, seconds*testgame.TickRate, g.Server.Stats().FramesIn-before, 2)
+		assert.Equal(t, reliable, p.Client.Stats().Overflowed == 0)
 	})
 }
 

@@ -17,6 +17,9 @@ const (
 	linger = time.Second
 	// repeatClose is the time between Close frames on a datagram carrier.
 	repeatClose = 100 * time.Millisecond
+	// longestWait is how long a frame waits for a datagram carrier that is not taking any.
+	// Sending it later still would only hold up newer ones.
+	longestWait = time.Second
 )
 
 // linkConfig is what the links of one server or client share.
@@ -135,7 +138,7 @@ func (l *link) play(f frame.Frame) {
 
 // send queues a frame for the other end, and never blocks.
 func (l *link) send(f *frame.Frame) {
-	l.push(&l.out, f, 0)
+	l.push(&l.out, f, l.cfg.now())
 	select {
 	case l.wake <- struct{}{}:
 	default:
@@ -178,8 +181,10 @@ func (l *link) awaitReader(err error) {
 }
 
 func (l *link) flush() error {
-	for b := range l.out.take() {
-		if err := l.write(b); err != nil {
+	for b, queued := range l.out.take() {
+		if !l.conn.Reliable && l.cfg.now()-queued > longestWait {
+			l.cfg.counters.overflowed.Add(1)
+		} else if err := l.write(b); err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,8 @@ type Stats struct {
 	// Limited counts the frames that were over a client's rate: dropped on a datagram
 	// carrier, and delayed on a reliable one.
 	Limited uint64
-	// Overflowed counts the frames that found a queue full.
+	// Overflowed counts the frames that found a queue full, or as datagrams waited in it
+	// for over a second.
 	Overflowed uint64
 	// BadPackets counts the packets that replicate refused, other than as stale.
 	BadPackets uint64
