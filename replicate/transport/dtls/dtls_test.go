@@ -120,6 +120,27 @@ func TestAFlowKeepsItsLimits(t *testing.T) {
 	assert.True(t, f.wants(record(dataRecord, 1)))
 }
 
+func TestAFlowReusesABufferOnlyOnceItIsRead(t *testing.T) {
+	f, buffer := newFlow(nil, netip.MustParseAddrPort("127.0.0.1:1")), make([]byte, maxDatagram)
+	f.proven.Store(true)
+	data, alert := record(dataRecord, 1), record(alertRecord, 1)
+	read := func() []byte {
+		n, _, _ := f.ReadFrom(buffer)
+		return buffer[:n]
+	}
+	assert.Zero(t, testing.AllocsPerRun(100, func() {
+		f.deliver(data)
+		read()
+	}))
+
+	f.deliver(data)
+	f.deliver(alert)
+	assert.Equal(t, data, read())
+	f.deliver(data)
+	assert.Equal(t, alert, read())
+	assert.Equal(t, data, read())
+}
+
 func record(kind, epoch byte) []byte {
 	return []byte{kind, 0xfe, 0xfd, 0, epoch, 0, 0, 0, 0, 0, 9, 0, 2, 2, 40}
 }

@@ -3,7 +3,6 @@
 package dtls
 
 import (
-	"bytes"
 	"container/list"
 	"net"
 	"net/netip"
@@ -31,7 +30,8 @@ type flow struct {
 	remote netip.AddrPort
 	addr   net.Addr // remote, as the library wants it
 
-	inbox    chan []byte
+	inbox    chan *[]byte
+	spare    atomic.Pointer[[]byte] // the last that was read, to hold the next
 	deadline *deadline.Deadline
 	closed   chan struct{}
 	once     sync.Once
@@ -47,7 +47,7 @@ type flow struct {
 func newFlow(socket *net.UDPConn, remote netip.AddrPort) *flow {
 	return &flow{
 		socket: socket, remote: remote, addr: net.UDPAddrFromAddrPort(remote),
-		inbox: make(chan []byte, backlog), deadline: deadline.New(), closed: make(chan struct{}),
+		inbox: make(chan *[]byte, backlog), deadline: deadline.New(), closed: make(chan struct{}),
 	}
 }
 
@@ -56,8 +56,13 @@ func (f *flow) deliver(datagram []byte) {
 	if !f.wants(datagram) {
 		return
 	}
+	kept := f.spare.Swap(nil)
+	if kept == nil {
+		kept = new([]byte)
+	}
+	*kept = append((*kept)[:0], datagram...)
 	select {
-	case f.inbox <- bytes.Clone(datagram):
+	case f.inbox <- kept:
 	default:
 	}
 }
@@ -78,7 +83,9 @@ func (f *flow) wants(datagram []byte) bool {
 func (f *flow) ReadFrom(b []byte) (int, net.Addr, error) {
 	select {
 	case datagram := <-f.inbox:
-		return copy(b, datagram), f.addr, nil
+		n := copy(b, *datagram)
+		f.spare.Store(datagram)
+		return n, f.addr, nil
 	case <-f.deadline.Done():
 		return 0, nil, os.ErrDeadlineExceeded
 	case <-f.closed:
