@@ -360,4 +360,4 @@ func followed(step int) string { return dotWith(step, "1 u5:5 0 0", 32) }
 func destroyed(step int) string { return f("g4:%d g0:0 1 1 g0:1 0 0", step) }
 
 // say is the reliable event, so many ticks after the last.
-func say(later, who, n int) string { return f("g0:0 g0:%d u4:%d g8:%d g0:0", later, n, who) }
+func say(later int64, who, n int) string { return f("g0:0 g0:%d u4:%d g8:%d g0:0", later, n, who) }
