@@ -81,29 +81,27 @@ func (k *Kind[T]) Spawn(s *Server, value T) (Key, error) {
 	return key, nil
 }
 
-// SpawnPredicted is [Kind.Spawn] for an entity that the viewer's client has spawned
-// already, in the input that is [Command.Seq]. The viewer owns it, and it is in the
-// viewer's space. Spawn an input's entities in the order in which the client does, at most
-// 255; one that fails keeps its place. [Kind.SpawnIn] does all that from a step.
-func (k *Kind[T]) SpawnPredicted(v *Viewer, input uint64, value T) (Key, error) {
+// spawnPredicted spawns an entity that the viewer's client has spawned already. Both ends
+// number an input's spawns in order, so one that fails keeps its place.
+func (k *Kind[T]) spawnPredicted(v *Viewer, input uint64, value T) error {
 	s := v.server
 	if s == nil {
-		return 0, ErrNoViewer
+		return ErrNoViewer
 	}
 	if v.spawns.input != input {
 		v.spawns = spawnCount{input: input}
 	}
 	v.spawns.n++
 	if v.spawns.n > math.MaxUint8 {
-		return 0, fmt.Errorf("%w: 255 entities from one input", ErrLimit)
+		return fmt.Errorf("%w: 255 entities from one input", ErrLimit)
 	}
 	key, err := k.Spawn(s, value)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	s.world.SetOwner(key.Index(), v.id)
 	s.world.SetClaim(key.Index(), v.id, schema.Claim{Input: uint16(input), Ordinal: uint8(v.spawns.n)})
-	return key, s.world.SetSpace(key, v.sender.View.Interest.NextSpace())
+	return s.world.SetSpace(key, v.sender.View.Interest.NextSpace())
 }
 
 // quantize returns a value's state, and its collections, reusing those of before.

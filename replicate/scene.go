@@ -156,16 +156,15 @@ func (k *Kind[T]) EditAll(s *Scene) iter.Seq2[Key, *T] {
 	}
 }
 
-// SpawnIn spawns an entity from a step, rounded as by [Kind.Quantize]. On the server it is
-// [Kind.SpawnPredicted], whose error [Command.Run] returns. A client shows it at once, in
-// [Predicted.Drawn], until the server's takes its place or is known not to come. It is not
-// part of the scene. It needs format 2.
+// SpawnIn spawns an entity from a step, rounded as by [Kind.Quantize]. On the server the
+// viewer owns it, it is in the viewer's space, and [Command.Run] returns any error. A client
+// shows it at once, in [Predicted.Drawn], until the server's takes its place or is known not
+// to come. It is not part of the scene. One input spawns at most 255. It needs format 2.
 func (k *Kind[T]) SpawnIn(s *Scene, value T) {
 	if s.client != nil {
 		predict.Spawn(s.client, predict.SetOf[T](s.client, k.index, k.binding), value)
 	} else if s.viewer != nil {
 		value, _ = k.Quantize(value) // one that is out of range is refused below
-		_, err := k.SpawnPredicted(s.viewer, s.input, value)
-		s.err = errors.Join(s.err, err)
+		s.err = errors.Join(s.err, k.spawnPredicted(s.viewer, s.input, value))
 	}
 }

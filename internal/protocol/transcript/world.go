@@ -71,12 +71,23 @@ func (w *world) play() {
 	}
 }
 
+// spawnPredicted spawns a body from the step of this tick's first input.
+func (w *world) spawnPredicted(b *body) (replicate.Key, error) {
+	err := w.commands[0].Run(w.viewer, func(scene *replicate.Scene, _ record) { b.kind.is.SpawnIn(scene, b.value) })
+	for key := range b.kind.is.Living(w.server) {
+		if !slices.Contains(w.living, key) {
+			return key, err
+		}
+	}
+	return 0, err
+}
+
 func (w *world) spawn() {
 	b := &body{kind: &w.game.kinds[w.IntN(len(w.game.kinds))]}
 	b.value = w.record(b.kind.layout)
 	var err error
 	if len(w.commands) > 0 && w.chance(0.3) {
-		b.key, err = b.kind.is.SpawnPredicted(w.viewer, w.commands[0].Seq, b.value)
+		b.key, err = w.spawnPredicted(b)
 	} else {
 		b.key, err = b.kind.is.Spawn(w.server, b.value)
 	}
