@@ -61,7 +61,7 @@ type Seat struct {
 }
 
 func (h *Host) start() (err error) {
-	h.server, err = replicate.NewServer(gallery, replicate.Config{TickRate: 30, Radius: 100, Overhead: 28})
+	h.server, err = replicate.NewServer(gallery, replicate.Config{Format: 2, TickRate: 30, Radius: 100, Overhead: 28})
 	return err
 }
 

@@ -2,6 +2,7 @@ package replicate_test
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/earshot-go/earshot/field"
@@ -45,6 +46,13 @@ func tickAndDeliver(server *replicate.Server, clients ...Ends) {
 	}
 }
 
+// connect runs ticks until each client has the schema and then its first view.
+func connect(server *replicate.Server, clients ...Ends) {
+	for slices.ContainsFunc(clients, func(c Ends) bool { return !c.Replica.Complete() }) {
+		tickAndDeliver(server, clients...)
+	}
+}
+
 func panicOn(err error) {
 	if err != nil {
 		panic(err)
@@ -65,7 +73,7 @@ func ExampleField_OwnerOnly() {
 		replicate.Float("z", func(r *Robot) *float32 { return &r.Z }, -500, 500, 0.01).Axis(replicate.Z),
 		replicate.Int("health", func(r *Robot) *int { return &r.Health }, 0, 100).GroupOnly(),
 		replicate.Int("ammo", func(r *Robot) *int { return &r.Ammo }, 0, 255).OwnerOnly())
-	server := orPanic(replicate.NewServer(schema, replicate.Config{}))
+	server := orPanic(replicate.NewServer(schema, replicate.Config{Format: 2}))
 	owner := lookFromOrigin(server, schema, replicate.ViewerConfig{})
 	mate := lookFromOrigin(server, schema, replicate.ViewerConfig{})
 	rival := lookFromOrigin(server, schema, replicate.ViewerConfig{})
@@ -76,7 +84,7 @@ func ExampleField_OwnerOnly() {
 	panicOn(server.SetGroup(key, red))
 	panicOn(mate.Viewer.Join(red))
 
-	tickAndDeliver(server, owner, mate, rival)
+	connect(server, owner, mate, rival)
 	for _, c := range []Ends{owner, mate, rival} {
 		robot, _ := robots.Get(c.Replica, key)
 		fmt.Printf("%+v\n", robot)
@@ -91,7 +99,7 @@ func ExampleField_OwnerOnly() {
 func ExampleViewer_SubscribeGroup() {
 	schema := replicate.NewSchema()
 	robots := defineRobots(schema)
-	server := orPanic(replicate.NewServer(schema, replicate.Config{Radius: 50}))
+	server := orPanic(replicate.NewServer(schema, replicate.Config{Format: 2, Radius: 50}))
 	c := lookFromOrigin(server, schema, replicate.ViewerConfig{})
 
 	const party replicate.Group = 7
@@ -101,7 +109,7 @@ func ExampleViewer_SubscribeGroup() {
 	orPanic(robots.Spawn(server, Robot{X: 300}))
 	orPanic(robots.Spawn(server, Robot{X: 10}))
 
-	tickAndDeliver(server, c)
+	connect(server, c)
 	for key, robot := range robots.All(c.Replica) {
 		sighting, _ := c.Replica.Sighting(key)
 		fmt.Println(robot.X, sighting.Reason)
@@ -122,7 +130,7 @@ func ExampleEvent() {
 	chat := replicate.DefineEvent(schema, "chat", replicate.Reliable,
 		replicate.Ref("from", func(c *Chat) *replicate.Key { return &c.From }),
 		replicate.String("text", func(c *Chat) *string { return &c.Text }, 200))
-	server := orPanic(replicate.NewServer(schema, replicate.Config{Radius: 50}))
+	server := orPanic(replicate.NewServer(schema, replicate.Config{Format: 2, Radius: 50}))
 	c := lookFromOrigin(server, schema, replicate.ViewerConfig{})
 
 	panicOn(chat.On(c.Replica, func(said Chat) {
@@ -149,13 +157,13 @@ func ExamplePredictor() {
 	schema := replicate.NewSchema()
 	robots := defineRobots(schema)
 	stick := replicate.DefineInput(schema, "stick", replicate.Int("dx", func(s *Stick) *int { return &s.DX }, -1, 1))
-	server := orPanic(replicate.NewServer(schema, replicate.Config{}))
+	server := orPanic(replicate.NewServer(schema, replicate.Config{Format: 2}))
 	c := lookFromOrigin(server, schema, replicate.ViewerConfig{})
 	var robot Robot
 	key := orPanic(robots.Spawn(server, robot))
 	panicOn(c.Viewer.Follow(key))
 	predictor := orPanic(replicate.NewPredictor(c.Replica, robots, stick, replicate.PredictorConfig[Robot, Stick]{Step: step}))
-	tickAndDeliver(server, c) // inputs can be sent once a packet has arrived
+	connect(server, c)
 
 	show := func() {
 		predicted, _ := predictor.Logical()
@@ -183,7 +191,7 @@ func ExamplePredictor() {
 func ExampleKind_Rewind() {
 	schema := replicate.NewSchema()
 	robots := defineRobots(schema)
-	server := orPanic(replicate.NewServer(schema, replicate.Config{}))
+	server := orPanic(replicate.NewServer(schema, replicate.Config{Format: 2}))
 	c := lookFromOrigin(server, schema, replicate.ViewerConfig{})
 	target := orPanic(robots.Spawn(server, Robot{}))
 	for x := float32(0); x <= 20; x += 4 { // ticks 1 to 6
@@ -207,6 +215,7 @@ func ExampleConfig_priority() {
 	robots := defineRobots(schema)
 	var boss replicate.Key
 	server := orPanic(replicate.NewServer(schema, replicate.Config{
+		Format: 2,
 		Priority: func(w replicate.Waiting) float32 {
 			if w.Key == boss {
 				return 64 * w.Rate
@@ -244,16 +253,17 @@ func ExampleConfig_priority() {
 func ExampleServer_Serve() {
 	schema := replicate.NewSchema()
 	robots := defineRobots(schema)
-	server := orPanic(replicate.NewServer(schema, replicate.Config{}))
+	server := orPanic(replicate.NewServer(schema, replicate.Config{Format: 2}))
 	var clients []Ends
 	for seat, radius := range []float32{15, 25, 100} {
 		clients = append(clients, lookFromOrigin(server, schema, replicate.ViewerConfig{Radius: radius, Tag: uint64(seat)}))
 	}
+	connect(server, clients...)
 	for _, x := range []float32{10, 20, 30} {
 		orPanic(robots.Spawn(server, Robot{X: x}))
 	}
 
-	server.Tick(0)
+	server.Tick(time.Second)
 	server.Serve(0, func(viewer *replicate.Viewer, packet []byte) {
 		replica := clients[viewer.Tag()].Replica
 		panicOn(replica.Apply(packet))

@@ -43,8 +43,9 @@ func (in *Input[T]) check(d *binding.Definitions) error {
 
 // Send queues an input for [Replica.AppendAck] and returns its number, counting
 // from 1. Call it once for each tick, and [Replica.Advance] each frame: without
-// its clock, an input that follows a silence is stamped too early. It fails with [ErrNotConnected] until a
-// packet has been applied.
+// its clock, an input that follows a silence is stamped too early. It fails with
+// [ErrNotConnected] until a packet has been applied, and in format 2, until the server's
+// schema has arrived.
 func (in *Input[T]) Send(p *Replica, input T) (seq uint64, err error) {
 	match, err := p.connected(in.check(p.core.Definitions()))
 	if err != nil {

@@ -11,7 +11,8 @@ import (
 const (
 	// MaxEntities is the most entities that a server holds at once.
 	MaxEntities = schema.MaxIndex // 16,777,215
-	// MaxKinds is the most kinds of entity, and the most kinds of event, in a schema.
+	// MaxKinds is the most kinds of entity in a schema, and likewise of event, of message
+	// and request, and of download and upload.
 	MaxKinds = schema.MaxKinds // 256
 	// MaxFields is the most fields in a kind, an event or an input.
 	MaxFields = schema.MaxFields // 256
