@@ -23,7 +23,7 @@ var (
 	script string
 )
 
-// pageData is Data in web/page.d.ts.
+// pageData is Data in web/data.d.ts.
 type pageData struct {
 	Name        string          `json:"name"`
 	Summary     string          `json:"summary"`

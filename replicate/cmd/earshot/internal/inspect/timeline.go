@@ -16,7 +16,7 @@ import (
 
 const defaultPageLimit = 32 << 20
 
-// timeline writes down what a replica is told, as the list of steps in web/page.d.ts.
+// timeline writes down what a replica is told, as the list of steps in web/data.d.ts.
 type timeline struct {
 	playback *replica.Playback
 	limit    int
