@@ -83,7 +83,8 @@ function bind(layout: Layout, own: Layout, isInput = false, skip = 0): Binding {
 }
 
 function bindField(l: Layout, theirs: Field, ours: Field, isInput: boolean): BoundField {
-  if (family(theirs) !== family(ours) || (isBig(theirs) && !isBig(ours))) mismatch(l, `has another type of "${ours.name}"`);
+  const otherSign = ours.type === Type.Uint64 ? theirs.least < 0 : theirs.type === Type.Uint64;
+  if (family(theirs) !== family(ours) || otherSign || (isBig(theirs) && !isBig(ours))) mismatch(l, `has another type of "${ours.name}"`);
   const narrower = theirs.lo > ours.lo || theirs.hi < ours.hi || theirs.least > ours.least || theirs.greatest < ours.greatest;
   const shorter = theirs.type === Type.String && theirs.max < ours.max;
   const keys = theirs.type === Type.Map ? 1 : 0;
