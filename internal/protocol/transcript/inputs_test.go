@@ -97,6 +97,9 @@ func writeValues(s *script) {
 	sent("A float's halves round up. Its bounds' halves round away from zero: here codes 0 to 19 are -1 to 8.5.",
 		field{typ: floatType, lo: -0.75, hi: 8.25, step: 0.5},
 		"-0.75", "u5:1", "-0.25", "u5:2", "0.25", "u5:3", single(0.24999999), "u5:2", "8.25", "u5:19")
+	sent("A float may be half a step out of its range, and no more.", field{typ: floatType, lo: 2, hi: 5, step: 1}, "1.5", "u2:0", "5.5", "u2:3")
+	s.step("call put 1.25", "refused")
+	s.step("call put 5.75", "refused")
 	sent("A value is multiplied by 1 / step, not divided by the step.", field{typ: floatType, hi: 147, step: 49}, "24.5", "u2:1", "73.5", "u2:1")
 	sent("A float of 32 bits.", field{typ: floatType, lo: -1 << 31, hi: 1<<31 - 1, step: 1}, "-2147483648", "u32:0", "2147483520", "u32:4294967168", "-0.5", "u32:2147483648")
 	sent("An angle wraps.", field{typ: angleType, bits: 3},
@@ -114,6 +117,10 @@ func writeValues(s *script) {
 	s.step(`call put [{1 ""}{2 ""}{3 ""}]`, "refused")
 	sent("A map goes in order of key: strings by their bytes, not by UTF-16.", field{typ: mapType, most: 3, elem: []field{{typ: stringType, most: 4}}},
 		`[{"B"}{"\xef\xbf\xbd"}{"\xf0\x9f\x98\x80"}]`, changed(edit(0, 0, "u3:1 x:42", "u3:3 x:efbfbd", "u3:4 x:f09f9880")))
+	sent("A key goes before those that start with it.", field{typ: mapType, most: 3, elem: []field{{typ: stringType, most: 3}}},
+		`[{"a"}{"ab"}{"b"}]`, changed(edit(0, 0, "u2:1 x:61", "u2:2 x:6162", "u2:1 x:62")))
+	sent("Integer keys go by value.", field{typ: mapType, most: 3, elem: []field{{typ: intType, min: -2, max: 13}}},
+		"[{-2}{9}{10}]", changed(edit(0, 0, "u4:0", "u4:11", "u4:12")))
 
 	// read requires the value of each state, as the only field of an event.
 	read := func(title string, of field, cases ...string) {
@@ -135,6 +142,22 @@ func writeValues(s *script) {
 	read("A uint64.", field{typ: uint64Type}, "u32:1 u32:4294967295", "18446744069414584321")
 	read("An int at the edge of 64 bits.", field{typ: intType, min: math.MinInt64, max: math.MinInt64 + math.MaxUint32}, "u32:1", "-9223372036854775807")
 	read("A string is bytes.", field{typ: stringType, most: 7}, "u3:7 x:efbbbf2022005c", `"\xef\xbb\xbf\x20\x22\x00\x5c"`)
+
+	s.begin("A string that keeps its length has still changed.", description{kinds: []definition{{name: "sign", fields: []field{{name: "v", typ: stringType, most: 1}}}}})
+	s.applies(keyed("g4:1 g0:0 0 0 0 0 u1:1 x:61"))
+	s.gives(keyed("g4:1 g0:0 0 0 0 0 u1:1 x:62"), "change 1:0", `held 1:0 @102 near sign "b"`)
+
+	s.begin("Rotations that differ in one component alone are blended.", description{kinds: []definition{{name: "top", fields: []field{{name: "v", typ: rotationType, bits: 3}}}}})
+	for _, pair := range [][2]string{
+		{"u2:3 u3:2 u3:3 u3:3", "u2:3 u3:4 u3:3 u3:3"}, {"u2:3 u3:3 u3:2 u3:3", "u2:3 u3:3 u3:4 u3:3"},
+		{"u2:3 u3:3 u3:3 u3:2", "u2:3 u3:3 u3:3 u3:4"}, {"u2:0 u3:3 u3:3 u3:2", "u2:0 u3:3 u3:3 u3:4"},
+	} {
+		for _, lanes := range pair {
+			s.applies(keyed("g4:1 g0:0 0 0 0 0 " + lanes))
+		}
+		halfway := map[byte]string{'3': "0,0,0,1", '0': "1,0,0,0"}[pair[0][3]]
+		s.step(f("draw %d.5", s.tick()-1), "1:0 top "+halfway)
+	}
 }
 
 // counterAfter returns the word for a number that starts after some bits, and rises by step in each round.

@@ -51,6 +51,11 @@ func writeDifferences(s *script) {
 	s.refuses("An age of 65,536.", "predicts from", packet{skip: 65535, diffs: []string{"g0:1 1 0 0 0"}})
 	s.gives(packet{skip: 65534, diffs: []string{"g0:1 1 0 0 0"}}, "held 1:0 @65846 near dot 0.5 0")
 
+	s.begin("A Rice code of order 23, which is longer than 24 bits.", description{kinds: []definition{{name: "far", fields: []field{{name: "v", typ: floatType, hi: 1<<32 - 1, step: 1}}}}})
+	s.applies(keyed("g4:1 g0:0 0 0 0 0 u32:0"))
+	s.applies(keyed(f("g4:1 g0:0 0 0 0 0 u32:%d", 1<<26)))
+	s.gives(diffs(f("g0:0 0 r23:%d", 3<<22)), "change 1:0", f("held 1:0 @103 near far %d", 1<<27+3<<21))
+
 	for _, c := range []struct{ from, want int }{{31, 33}, {33, 32}} {
 		s.begin(f("A move of half a code, from %d by 32, rounds up.", c.from), basic)
 		s.applies(keyed(dot(1, c.from)))

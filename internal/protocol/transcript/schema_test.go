@@ -110,6 +110,7 @@ func writeSchemas(s *script) {
 		{"a bound that is NaN", "range", float("0", "NaN", "1")},
 		{"a bound too large for 32 bits", "range", float("0", "1e39", "1e38")},
 		{"a step too large for 32 bits", "range", float("0", "1", "1e39")},
+		{"a bound that rounds to too much for 32 bits", "range", float("0", "3.3e38", "2e38")},
 		{"a negative step", "range", float("0", "1", "-1")},
 		{"too small a step", "range", float("0", "0", "1e-45")},
 		{"a float of 2^32 + 1 codes", "range", float("0", "4294967296", "1")},
@@ -147,6 +148,7 @@ func writeSchemas(s *script) {
 		{"an input with a collection", "no collections", described{input: named("i", plain("v", "u4:11 g0:1"))}},
 		{"a Ref with a default", badDefault, kindOf(marked("v", ref, 0, 0, "1 u40:0"))},
 		{"a collection with one", badDefault, kindOf(marked("v", "u4:12 g0:1", 0, 0, "1"))},
+		{"a long string with one", badDefault, kindOf(marked("v", "u4:11 g0:1", 0, 0, "1"))},
 		{"a default above its max", outOfRange, kindOf(marked("v", "u4:4 s0:0 g0:2", 0, 0, "1 u2:3"))},
 		{"a record of 2^20 + 1 bytes", "may need", sized(262122)},
 		{"a byte left over", leftOver, described{payloads: records(1, "0 g0:1 u8:0")}},
@@ -233,6 +235,8 @@ func writeBinding(s *script) {
 	s.step("input 1 0 1", "refused")
 	s.gives(keyed("g4:1 g0:0 0 0 0 0 1"), "enter 1:0", "held 1:0 @101 near hero")
 
+	writeClamps(s)
+
 	s.gives(s.meets("A client at the oldest version plays.", description{version: 3}, description{version: 9, oldest: 3}))
 	s.ends("too old", s.meets("An older one gives up.", description{version: 2}, description{version: 9, oldest: 3}))
 	s.step("up")
@@ -257,4 +261,45 @@ func writeBinding(s *script) {
 	s.fresh("A string may have become a long one.", typed(field{typ: stringType, most: 1}))
 	s.gives(s.session(usualGreeting, described{events: []string{named("e", plain("v", "u4:11 g0:99999")) + "0"}}.String()))
 	s.gives(packet{events: []string{"g0:0 g0:0" + changed(edit(0, 0, "x:68", "x:69"))}}, `event @101 e "hi"`)
+	s.gives(packet{events: []string{"g0:0 g0:0 0"}}, `event @102 e ""`)
+	s.fresh("And be sent as one.", description{calls: one("put", field{name: "v", typ: stringType, most: 2})})
+	s.gives(s.session(usualGreeting, described{calls: []string{named("put", plain("v", "u4:11 g0:99999")) + "0"}}.String()))
+	s.do("up")
+	s.step(`call put "hi"`)
+	s.acksPart(sends(2, 1, fragment(calls, 0, 0, true, "g0:0 g0:0"+changed(edit(0, 0, "x:68", "x:69")))))
+}
+
+// writeClamps narrows an input's field in one way at a time.
+func writeClamps(s *script) {
+	input := func(of field) description {
+		of.name = "v"
+		return description{kinds: []definition{{name: "hero"}}, input: &definition{name: "keys", fields: []field{of}}}
+	}
+	float := func(lo, hi float64) field { return field{typ: floatType, lo: lo, hi: hi, step: 1} }
+	integer := func(lo, hi int64) field { return field{typ: intType, min: lo, max: hi} }
+	text := func(most int) field { return field{typ: stringType, most: most} }
+	for _, c := range []struct {
+		title       string
+		own, server field
+		value, sent string // which is "" if it is refused
+	}{
+		{"a float with a higher least is clamped", float(0, 7), float(4, 7), "1", "u2:0"},
+		{"a float with a lower greatest is clamped", float(0, 7), float(0, 3), "6", "u2:3"},
+		{"a float of the same range is not", float(0, 7), float(0, 7), "9", ""},
+		{"an int with a higher least is clamped", integer(0, 7), integer(4, 7), "1", "u2:0"},
+		{"an int with a lower greatest is clamped", integer(0, 7), integer(0, 3), "6", "u2:3"},
+		{"an int of the same range is not", integer(0, 7), integer(0, 7), "9", ""},
+		{"a shorter string is cut", text(7), text(3), `"abcd"`, "u2:3 x:616263"},
+		{"a shorter string is cut between characters", text(7), text(4), `"a\xf0\x9f\x98\x80"`, "u3:1 x:61"},
+		{"a string of the same length is not", text(3), text(3), `"abcd"`, ""},
+	} {
+		s.gives(s.meets("In an input, "+c.title+".", input(c.own), input(c.server)))
+		s.do("up")
+		if c.sent == "" {
+			s.step("input "+c.value, "refused")
+		} else {
+			s.step("input " + c.value)
+			s.acksInputs(1, stamped(-1, 0, -256, -1, c.sent))
+		}
+	}
 }
