@@ -110,7 +110,8 @@ func (g *Gateway) hearAvatar(p *player, r *relay.Report) {
 		return // overtaken
 	}
 	owner, inside := g.cfg.Layout.Owner(r.Avatar.X, r.Avatar.Z)
-	if r.State > relay.Moved || !inside || r.Done-p.done > uint64(len(p.queue)) {
+	astray := !inside || r.State == relay.Moved && owner == p.node // the node has another layout
+	if r.State > relay.Moved || astray || r.Done-p.done > uint64(len(p.queue)) {
 		g.stats.Malformed++
 		return
 	}

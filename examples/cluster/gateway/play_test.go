@@ -12,6 +12,7 @@ import (
 	"github.com/earshot-go/earshot/examples/cluster/game"
 	"github.com/earshot-go/earshot/examples/cluster/internal/broker"
 	"github.com/earshot-go/earshot/examples/cluster/internal/testbed"
+	"github.com/earshot-go/earshot/examples/cluster/relay"
 	"github.com/earshot-go/earshot/examples/cluster/world"
 	"github.com/earshot-go/earshot/replicate"
 	"github.com/earshot-go/earshot/replicate/transport"
@@ -152,6 +153,24 @@ func TestARequestThatADeadNodeRanIsNotRunAgain(t *testing.T) {
 		require.Equal(t, []uint32{1, 2, a.asked}, s.journal["a"])
 		require.Contains(t, []uint32{2, 3}, a.replies[1].Coins, "the first was saved, and perhaps the second")
 	}
+}
+
+// A node with another layout would otherwise be sent the same avatar again in every tick.
+func TestAnAvatarIsNotHandedToTheNodeThatGaveItUp(t *testing.T) {
+	s := newStage(t, broker.Config{}, time.Hour)
+	s.join(s.create("a", 100, 100), 0)
+	g := s.gateways[0]
+	p := g.byName["a"]
+	stay := p.stay
+	report := relay.Report{Player: "a", Stay: stay, State: relay.Moved, Done: p.done, Avatar: p.avatar}
+	g.hearReport(&report)
+	require.Equal(t, stay, p.stay)
+	require.EqualValues(t, 1, g.stats.Malformed)
+
+	report.Avatar.X = border + 1
+	g.hearReport(&report)
+	require.Equal(t, stay.Hop+1, p.stay.Hop)
+	require.Equal(t, 1, p.node)
 }
 
 func TestWhoMayNotJoinIsToldWhy(t *testing.T) {

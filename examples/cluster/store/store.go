@@ -191,7 +191,7 @@ func (s *Store) Secret(ctx context.Context) (secret []byte, err error) {
 
 // failed returns err, having made the bucket again if NATS has come back without it.
 func (s *Store) failed(ctx context.Context, err error) error {
-	if err != nil && s.repairing.TryLock() {
+	if err != nil && !errors.Is(err, context.Canceled) && s.repairing.TryLock() {
 		defer s.repairing.Unlock()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 		defer cancel()

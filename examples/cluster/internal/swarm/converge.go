@@ -19,9 +19,9 @@ func (s *Swarm) seated(stats Stats) bool { return stats.Playing+stats.Lost == s.
 
 // AwaitJoined waits until every player is in the world or knows why not, or ctx ends.
 func (s *Swarm) AwaitJoined(ctx context.Context) error {
-	for !s.seated(s.Stats()) {
+	for stats := s.Stats(); !s.seated(stats); stats = s.Stats() {
 		if !sleep(ctx, world.Interval) {
-			return fmt.Errorf("%d of %d viewers joined a gateway: %w", s.Stats().Joined, s.cfg.Viewers, context.Cause(ctx))
+			return fmt.Errorf("%d of %d viewers joined a gateway, and %d have an avatar: %w", stats.Joined, s.cfg.Viewers, stats.Playing, context.Cause(ctx))
 		}
 	}
 	return nil
