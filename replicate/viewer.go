@@ -8,6 +8,7 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/access"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/compose"
+	"github.com/earshot-go/earshot/replicate/internal/priority"
 	"github.com/earshot-go/earshot/replicate/internal/view"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -79,12 +80,14 @@ func (v *Viewer) bindVeto() func(Key) bool {
 	return func(key Key) bool { return veto(v, key) }
 }
 
-func (v *Viewer) bindPriority() func(view.Waiting) float32 {
+func (v *Viewer) bindPriority() priority.Func {
 	rate := v.server.cfg.Priority
 	if rate == nil {
 		return nil
 	}
-	return func(w view.Waiting) float32 { return rate(Waiting{v, w.Key, w.Reason, w.Distance, w.Resting, w.Rate}) }
+	return func(w priority.Waiting) float32 {
+		return rate(Waiting{v, w.Key, w.Reason, w.Distance, w.Resting, w.Rate})
+	}
 }
 
 func (c *ViewerConfig) transport(own *Config) compose.Transport {

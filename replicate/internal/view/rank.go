@@ -6,26 +6,10 @@ import (
 	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
-	"github.com/earshot-go/earshot/replicate/internal/schema"
-	"github.com/earshot-go/earshot/subscription"
+	"github.com/earshot-go/earshot/replicate/internal/priority"
 )
 
-const (
-	minRate       = 1.0 / 256
-	maxRate       = 256
-	departureRate = 16
-	restingShare  = 0.25
-	maxWait       = 1 << 30
-)
-
-// Waiting describes an entity with news, to the game's priority function.
-type Waiting struct {
-	Key      schema.Key
-	Reason   subscription.Reason
-	Distance float32
-	Resting  bool
-	Rate     float32 // the default
-}
+const maxWait = 1 << 30
 
 // Rank scores a batch collected without runs. It returns the followed entity's
 // update, and of the others, that with the highest product of rate and wait.
@@ -69,38 +53,26 @@ func (v *View) score(s *Scratch) {
 	in.DistancesSquared(distances, indices)
 	for i, squared := range distances {
 		d := float32(math.Sqrt(float64(squared)))
-		rate := 4 / (1 + float32(3*(d/radius)))
-		if !(d < radius) {
-			rate = 1
-		}
-		distances[i], scores[i] = d, rate
+		distances[i], scores[i] = d, priority.AtDistance(d, radius)
 	}
 	for i := range updates {
 		u, rate := &updates[i], scores[i]
 		n := &entries[u.Entry]
 		resting := w.Resting(n.index)
 		if resting {
-			rate *= restingShare
+			rate *= priority.RestingShare
 		}
 		switch {
 		case u.Copies > 0:
-			scores[i] = minRate / float32(u.Copies+1) // below all real news
+			scores[i] = priority.OfCopy(u.Copies)
 			continue
 		case n.shape == 0:
-			rate = departureRate
+			rate = priority.Departure
 		case v.priority != nil:
-			rate = v.ask(Waiting{n.key(), n.shape.Reason(), distances[i], resting, rate})
+			rate = v.priority.Ask(priority.Waiting{Key: n.key(), Reason: n.shape.Reason(), Distance: distances[i], Resting: resting, Rate: rate})
 		}
 		scores[i] = rate * float32(v.ledger.records[n.record].wait+1)
 	}
-}
-
-// ask returns the game's rate for an entity, within bounds.
-func (v *View) ask(w Waiting) float32 {
-	if rate := v.priority(w); !math.IsNaN(float64(rate)) {
-		return min(max(rate, minRate), maxRate)
-	}
-	return w.Rate
 }
 
 // Keep cuts a ranked batch down to those of the given candidates that exist, and

@@ -21,6 +21,7 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/deltacache"
 	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/motion"
+	"github.com/earshot-go/earshot/replicate/internal/priority"
 	"github.com/earshot-go/earshot/replicate/internal/rewind"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
@@ -73,7 +74,7 @@ type Config struct {
 	Stream   *conn.Stream
 	Margin   float32
 	Veto     func(schema.Key) bool
-	Priority func(Waiting) float32
+	Priority priority.Func
 }
 
 // View is one viewer's part of the world.
@@ -83,7 +84,7 @@ type View struct {
 
 	shared   *Shared
 	ledger   ledger
-	priority func(Waiting) float32
+	priority priority.Func
 	requests requests
 	history  schema.Tick // how far back baselines reach
 	second   *second     // nil in format 1
