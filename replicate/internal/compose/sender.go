@@ -88,7 +88,7 @@ func (s *Sender) SetTransport(t Transport) {
 	if s.format == format2.Version {
 		pacing.Window = motionWindow
 	}
-	s.Pacer = conn.NewPacer(pacing)
+	s.Pacer = s.Pacer.Renewed(pacing)
 }
 
 // motionWindow is how many packets may be in flight in format 2. Baselines B and C are

@@ -60,6 +60,13 @@ func NewPacer(cfg PacerConfig) Pacer {
 	}
 }
 
+// Renewed returns a pacer for another transport, which remembers what the last second spent.
+func (p *Pacer) Renewed(cfg PacerConfig) Pacer {
+	next := NewPacer(cfg)
+	next.log, next.logged = p.log, p.logged
+	return next
+}
+
 // Cost returns what a packet of the given size takes from the budget.
 func (p *Pacer) Cost(size codec.Bits) codec.Bits { return codec.BitsIn(size.Bytes()) + p.overhead }
 
