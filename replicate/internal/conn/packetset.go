@@ -27,6 +27,9 @@ type AgeSet uint64
 // Newest returns the least age in the set, or [NoAge].
 func (s AgeSet) Newest() Age { return Age(bits.LeadingZeros64(uint64(s))) }
 
+// Oldest returns the greatest age in a set that is not empty.
+func (s AgeSet) Oldest() Age { return NoAge - 1 - Age(bits.TrailingZeros64(uint64(s))) }
+
 // NewestFrom returns the least age in the set that is at least from, or [NoAge] or more.
 func (s AgeSet) NewestFrom(from Age) Age { return from + (s << uint(from)).Newest() }
 

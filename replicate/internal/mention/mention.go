@@ -54,6 +54,19 @@ func (l *Log) Present(st *conn.Stream) bool {
 	return l.HeldAfter(st, st.Arrived()) != 0 && l.Gone&st.Flying() == 0
 }
 
+// Earliest returns the tick of the oldest mention in flight, if that is before since.
+func (l *Log) Earliest(st *conn.Stream, since schema.Tick) schema.Tick {
+	if flying := st.ByAge(l.Sent & st.Flying()); flying != 0 {
+		return min(since, st.TickAt(flying.Oldest()))
+	}
+	return since
+}
+
+// LostDeparture reports whether a packet before the next said that it had left, and was lost.
+func (l *Log) LostDeparture(st *conn.Stream) bool {
+	return l.Gone&^(st.Arrived()|st.Flying()|conn.Only(st.Next())) != 0
+}
+
 // acceptableMiss is the chance of losing every copy at which no more are sent.
 const acceptableMiss = 0.02
 

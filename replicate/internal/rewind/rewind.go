@@ -122,7 +122,7 @@ func (h entityHistory) between(b bracket, at float64) (schema.Tween, bool) {
 	tween := schema.Tween{From: schema.Pose{State: from, Shape: schema.AllFields}}
 	if ok && b.after > b.before && at > float64(b.before) {
 		tween.To = schema.Pose{State: h.table.Ago(h.entity, h.now-b.after), Shape: schema.AllFields}
-		tween.Progress = h.table.Timing(h.entity, b.baseline, h.since, b.after).Progress(b.before, b.after, at)
+		tween.Progress = h.table.Timing(h.entity, b.baseline, min(h.since, b.before), b.after).Progress(b.before, b.after, at)
 	}
 	return tween, ok
 }

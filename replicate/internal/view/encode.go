@@ -33,7 +33,7 @@ func (c *collector) encodeDeparture(n *entry, r *record, held schema.Tick, u *ba
 func (c *collector) encodeWhole(n *entry, r *record, held schema.Tick, u *batch.Update) {
 	b, t, entity := c.batch, c.world.Table(n.kind), c.world.Entity(n.index)
 	from := b.Arena.Len()
-	body := codec.Keyed{Generation: n.generation, Kind: n.kind, Shape: n.shape, Timing: t.Timing(entity, held, r.since, c.world.Tick())}
+	body := codec.Keyed{Generation: n.generation, Kind: n.kind, Shape: n.shape, Timing: t.Timing(entity, held, r.Earliest(c.stream, r.since), c.world.Tick())}
 	body.Write(&b.Arena, c.shared.catalog)
 	if c.second != nil {
 		c.tiesOf(n, r).Write(&b.Arena, n.shape)

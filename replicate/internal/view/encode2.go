@@ -88,7 +88,7 @@ func (c *collector) encodeFarewell(n *entry, r *record, held schema.Tick) {
 		changed := max(corpse.Changed(), t.PrivateChange(&corpse.Entity, body.Shape))
 		last := max(changed, corpse.Died-1)
 		f.Age, f.Final = now-last, held < changed || h != nil && !h.Shows(changed, 0)
-		body.Timing = t.Timing(&corpse.Entity, min(held, last), last, last)
+		body.Timing = t.Timing(&corpse.Entity, min(held, last), min(r.Earliest(c.stream, r.since), last), last)
 	}
 	f.Write(w)
 	if f.Final {
