@@ -1,6 +1,7 @@
 package view
 
 import (
+	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/mention"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
@@ -20,3 +21,11 @@ type record struct {
 // refuses a packet that exceeds its limit on entities, which the server does not know,
 // and with it the departures that would make room. So new entities wait for those.
 const maxTries = 3
+
+// countTry notes a departure in the next packet. One that a message has asked for is a
+// copy, unless an earlier one was lost.
+func (r *record) countTry(st *conn.Stream) {
+	if r.asked&askCopy == 0 || r.LostDeparture(st) {
+		r.tries = min(r.tries+1, maxTries)
+	}
+}

@@ -163,8 +163,8 @@ func (v *View) Sent(s *Scratch) {
 		size := ids.Add(u)
 		if u.Form != batch.Departure {
 			v.counts.Sent(u, size)
-		} else if r := v.ledger.recordAt(u.Entry); u.Copies == 0 {
-			r.tries = min(r.tries+1, maxTries)
+		} else if u.Copies == 0 {
+			v.ledger.recordAt(u.Entry).countTry(v.ledger.stream)
 		}
 	}
 }
