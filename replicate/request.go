@@ -81,8 +81,8 @@ func (e *RefusedError) Error() string { return "replicate: the request was refus
 // by [Replica.Apply] with the reply or a [*RefusedError], or when the stream ends,
 // with [ErrNeverSent] or [ErrOutcomeUnknown]. [Call.Abandon] also gives that last.
 //
-// By the time of a reply, the entities in view that the client follows or owns are
-// at least as new as the tick in which the server gave it.
+// By the time of a reply, the entities in view that the client follows, controls or owns
+// are at least as new as the tick in which the server gave it.
 func (r *Request[Q, R]) Send(p *Replica, request Q, done func(reply R, err error)) error {
 	if done == nil {
 		return fmt.Errorf("%w: a request needs a function for its reply", ErrConfig)

@@ -39,8 +39,11 @@ func (v *messageView) Shows(key schema.Key, tick schema.Tick) bool {
 		arriving, packet = r.Sent.Has(st.Next()), st.Next()
 		r.Sent &^= conn.Only(st.Next()) // whose place in st.Arrived is still an older packet's
 	}
-	if h := v.second.client.Of(n.record); h != nil && n.shape != 0 && !h.Shows(tick, packet) {
-		return false
+	if h := v.second.client.Of(n.record); h != nil && n.shape != 0 {
+		v.second.client.Settle(h, v.shared.world.Table(n.kind).Layout) // a reliable stream's base has just moved
+		if !h.Shows(tick, packet) {
+			return false
+		}
 	}
 	if parent := v.shared.world.Parent(n.index); n.shape != 0 && r.orphan && parent != 0 && !v.Shows(parent, 1) {
 		return false
@@ -89,12 +92,13 @@ func (v *messageView) reshapedAt(n *entry) schema.Tick {
 	return 0
 }
 
-// AwaitOwn finds what the viewer follows or owns, and awaits it.
+// AwaitOwn finds what the viewer follows, controls or owns, and awaits it.
 func (v *messageView) AwaitOwn(tick schema.Tick) {
 	s := v.second
 	s.own, s.ownShown = s.own[:0], 0
 	for i := range v.ledger.entries {
-		if n := &v.ledger.entries[i]; n.shape&(schema.Followed|schema.Controlled) != 0 || v.Interest.Owns(n.key()) {
+		n := &v.ledger.entries[i] // whose shape may not say yet that it is controlled
+		if n.shape.Has(schema.Followed) || n.shape != 0 && v.Interest.Controls(n.index) || v.Interest.Owns(n.key()) {
 			s.own = append(s.own, n.key())
 			v.Await(n.key(), tick)
 		}
