@@ -88,7 +88,8 @@ export class Store {
     for (const update of packet.updates) {
       const { track, sample, farewell } = update;
       if (farewell) {
-        track.entered = track.parent = 0;
+        track.entered = 0;
+        this.#orphans.delete(track); // it keeps its parent, and so is never drawn
         this.#lingering++;
         if (track.held) this.leaving.set(track, farewell);
       } else {
@@ -110,6 +111,7 @@ export class Store {
       this.#byKey.set(track.key, track);
       this.#memory += trackBytes(track.layout, this.history);
     } else if (track.entered === 0) {
+      track.parent = 0;
       this.#lingering--;
       this.leaving.delete(track);
     }

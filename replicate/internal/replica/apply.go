@@ -162,6 +162,7 @@ func (p *Replica) commitState(g *packet, c *change) {
 	if c.track == nil {
 		c.track = p.store.add(c.key, c.kind, g.History)
 	} else if c.track.entered == 0 {
+		c.track.parent = 0
 		p.store.lingering--
 		p.leaving = slices.DeleteFunc(p.leaving, func(l leaving) bool { return l.track == c.track })
 	}
@@ -254,7 +255,10 @@ func (p *Replica) commitDeparture(g *packet, c *change) {
 		pose.State, pose.Collections = g.stateOf(c), c.collections
 	}
 	p.store.memory += t.push(&g.Position, s, pose.State, pose.Collections)
-	t.entered, t.parent = 0, 0
+	t.entered = 0
+	if t.parent != 0 {
+		p.orphans = slices.DeleteFunc(p.orphans, func(orphan *Track) bool { return orphan == t })
+	}
 	p.store.lingering++
 	if t.held {
 		p.leaving = append(p.leaving, leaving{t, c.leave, c.waitsFor})

@@ -219,7 +219,7 @@ func (b *Playback) AddTrack(key schema.Key, s Standing) (*Track, error) {
 	if s.Entered == 0 {
 		p.store.lingering++
 	}
-	if s.Parent != 0 {
+	if s.Parent != 0 && s.Entered != 0 {
 		p.orphans = append(p.orphans, t)
 	}
 	if t.held && s.Leaving != 0 {

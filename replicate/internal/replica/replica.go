@@ -75,7 +75,7 @@ type Replica struct {
 	events  events
 
 	followed  schema.Key // held, or zero
-	orphans   []*Track   // includes every track with a parent, once
+	orphans   []*Track   // includes every track that has entered and has a parent, once
 	leaving   []leaving  // in the order in which they were told
 	crowd     []codec.Summary
 	handlers  []Handlers                    // by kind

@@ -22,8 +22,8 @@ type Track struct {
 	// held is what the game has been told. It outlasts entered while a departure
 	// waits to be reported, and is never set for a kind that the game lacks.
 	held bool
-	// parent is what the game must be told of first, or zero. Only an entity that has
-	// entered, and is not held, has one.
+	// parent is what the game must be told of first, or zero. Only an entity that is
+	// not held has one. One that leaves while it waits keeps it, and so is never drawn.
 	parent schema.Key
 	claim  schema.Claim // from its last whole state
 	texts  []string     // the newest state's
