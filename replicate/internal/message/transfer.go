@@ -23,7 +23,7 @@ func Unsent() *Transfer { return &Transfer{err: errs.ErrNeverSent} }
 // Progress returns how many bytes have arrived, of how many.
 func (t *Transfer) Progress() (done, size int) {
 	if t.end != nil && t.outgoing {
-		return t.end.channel.Sender.Arrived(format2.Payloads, t.message), t.size
+		t.done = max(t.done, t.end.channel.Sender.Arrived(format2.Payloads, t.message)) // which is 0 once they are taken
 	}
 	return t.done, t.size
 }
