@@ -97,6 +97,33 @@ func (s *sim) play() {
 	if s.chance(s.profile.editChance) {
 		s.editStillThing()
 	}
+	if s.defined.ask != nil {
+		s.playFormat2()
+	}
+	if s.insider != nil {
+		s.changeSecrets()
+	}
+}
+
+func (s *sim) playFormat2() {
+	w := pick(s, s.watchers...)
+	for more := s.chance(s.profile.callChance); more; more = s.chance(0.3) {
+		s.sendCall(w)
+	}
+	if s.chance(s.profile.payloadChance) {
+		s.sendPayload(w)
+	}
+	if s.chance(s.profile.payloadChance) {
+		s.cancelPayload(w)
+	}
+	for s.chance(s.profile.lockerChance) {
+		if t := pick(s, s.things...); t.raw.kind == lockerKind {
+			s.edit(t, t)
+		}
+	}
+	if s.chance(s.profile.restartChance) {
+		pick(s, s.restart, s.resume, s.reconnect)(w)
+	}
 }
 
 // pauseThing stops an entity for a moment, or until about when its last update
@@ -114,9 +141,15 @@ func (s *sim) editStillThing() {
 }
 
 func (s *sim) spawn() {
-	t := &thing{raw: state{kind: pick(s, s.profile.kinds...)}}
+	t := &thing{raw: blank(pick(s, s.profile.kinds...)), born: s.lastTick() + 1, secret: s.insider != nil && s.chance(0.4)}
 	s.place(t)
 	t.key = must(s.kinds[t.raw.kind].spawn(s.server, t.raw))
+	if t.raw.stock != nil {
+		s.noteStock(t)
+	}
+	if t.secret {
+		s.ok(s.server.SetOwner(t.key, s.insider.Viewer))
+	}
 	s.saw["reused slot"] += min(int(t.key.Generation()), 1)
 	s.store(t)
 	s.things, s.byKey[t.key] = append(s.things, t), t
@@ -134,9 +167,16 @@ func (s *sim) steer(t *thing) {
 }
 
 func (s *sim) store(t *thing) {
+	if t.adrift {
+		t.jumps++
+	}
 	t.adrift = false
 	kind := s.kinds[t.raw.kind]
-	s.ok(kind.set(s.server, t.key, t.raw))
+	if s.sets++; len(s.setters) > 0 {
+		s.ok(kind.setWith(s.setters[s.sets%len(s.setters)], t.key, t.raw))
+	} else {
+		s.ok(kind.set(s.server, t.key, t.raw))
+	}
 	t.exact = kind.quantize(t.raw)
 }
 
@@ -144,6 +184,7 @@ func (s *sim) teleport(t *thing) {
 	kind := s.kinds[t.raw.kind]
 	s.place(t)
 	t.adrift = false
+	t.jumps++
 	s.ok(kind.teleport(s.server, t.key, t.raw))
 	t.exact = kind.quantize(t.raw)
 }
@@ -162,7 +203,7 @@ func (s *sim) move(t *thing) {
 		t.raw.unit.Yaw += t.velocity.X
 	case crateKind:
 		t.raw.crate.Spin = wire.Quat{X: at.X, Y: 9, Z: at.Z, W: -5}
-	default:
+	case birdKind, droneKind:
 		t.raw.flyer.Yaw += t.velocity.X
 	}
 	s.store(t)
@@ -183,7 +224,14 @@ func (s *sim) disturbThing() {
 		return
 	}
 	t, other := pick(s, s.things...), pick(s, s.things...)
-	switch s.rng.IntN(12) {
+	switch s.rng.IntN(15) {
+	case 12:
+		s.moveToSpace(t)
+	case 13:
+		s.passControl(t)
+	case 14:
+		t.ownerOnly = s.chance(0.2)
+		s.ok(s.server.SetOwnerOnly(t.key, t.ownerOnly))
 	case 0:
 		s.despawn(t)
 	case 1:
@@ -191,6 +239,9 @@ func (s *sim) disturbThing() {
 	case 2:
 		s.steer(t)
 	case 3:
+		if t.secret {
+			return
+		}
 		t.owner = pick(s, s.watchers...)
 		viewer := t.owner.Viewer
 		if s.chance(0.3) {
@@ -198,6 +249,9 @@ func (s *sim) disturbThing() {
 		}
 		s.ok(s.server.SetOwner(t.key, viewer))
 	case 4:
+		if t.secret {
+			return
+		}
 		t.group = replicate.Group(s.rng.IntN(4))
 		s.ok(s.server.SetGroup(t.key, t.group))
 	case 5:
@@ -206,6 +260,7 @@ func (s *sim) disturbThing() {
 	case 6:
 		if s.cfg.Veto != nil {
 			t.hiddenFrom = uint8(s.rng.Uint32() & s.rng.Uint32() & s.rng.Uint32())
+			s.ok(s.server.SetTag(t.key, uint64(t.hiddenFrom)))
 		}
 	case 7:
 		s.adopt(t, other)
@@ -217,7 +272,7 @@ func (s *sim) disturbThing() {
 func (s *sim) despawn(t *thing) {
 	s.ok(s.server.Despawn(t.key))
 	delete(s.byKey, t.key)
-	t.parent = nil
+	t.parent, t.died = nil, s.lastTick()+1
 	s.things = slices.DeleteFunc(s.things, func(u *thing) bool {
 		if u.parent == t {
 			u.detach(u.lastParent == t)
@@ -242,6 +297,8 @@ func (s *sim) adopt(child, parent *thing) {
 // edit draws from few values, so that fields often return to an earlier one.
 func (s *sim) edit(t, other *thing) {
 	switch u := &t.raw.unit; {
+	case t.raw.kind == lockerKind:
+		s.editLocker(t)
 	case t.raw.kind == crateKind:
 		t.raw.crate.Open = !t.raw.crate.Open
 	case t.raw.kind == birdKind || t.raw.kind == droneKind:
@@ -266,7 +323,10 @@ func (s *sim) disturbWatcher() {
 	if s.profile.seats[w.seat].calm {
 		return
 	}
-	switch s.rng.IntN(16) {
+	switch s.rng.IntN(17) {
+	case 16:
+		w.space = s.randomSpace()
+		w.SetSpace(w.space)
 	case 14:
 		s.hitch(w)
 	case 15:
@@ -312,12 +372,13 @@ func (s *sim) disturbWatcher() {
 		}
 	case 9:
 		if s.chance(0.3) {
+			w.session.over = true
 			w.Close()
 			s.watchers[w.seat] = s.newWatcher(w.seat)
 		}
 	case 10:
-		if s.chance(0.3) {
-			s.restart(w)
+		if s.chance(0.5) {
+			pick(s, s.restart, s.resume, s.reconnect)(w)
 		}
 	case 11:
 		w.setCrowds(s.chance(0.5))
@@ -325,10 +386,15 @@ func (s *sim) disturbWatcher() {
 }
 
 func (s *sim) blackOut(w *watcher) {
-	dark := w.link
-	dark.LossPercent = 100
-	s.ok(pick(s, w.down, w.up).SetConfig(dark))
-	s.ok(pick(s, w.down, w.up).SetConfig(dark))
+	for range 2 {
+		link := pick(s, w.down, w.up)
+		dark := w.link
+		if link == w.up {
+			dark = w.upLink()
+		}
+		dark.LossPercent = 100
+		s.ok(link.SetConfig(dark))
+	}
 	w.darkUntil = s.lastTick() + pick[uint64](s, 5, 40, 150)
 }
 

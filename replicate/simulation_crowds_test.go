@@ -39,6 +39,7 @@ type census struct {
 	tick   uint64 // zero while nobody wants crowds
 	things []*thing
 	spots  []spot
+	spaces []replicate.Space
 }
 
 // crowdOutlook is what the game has told one viewer about crowds.
@@ -51,6 +52,7 @@ type crowdOutlook struct {
 // crowdSource is what one viewer's summaries are made from.
 type crowdSource struct {
 	census uint64 // its tick
+	space  replicate.Space
 	spots  []spot
 	eye    spot
 	radius float64
@@ -85,24 +87,26 @@ func (s *sim) takeCensus() {
 	if c.tick != 0 && s.lastTick()-c.tick < c.every {
 		return
 	}
-	c.tick, c.things, c.spots = s.lastTick(), nil, nil
+	*c = census{every: c.every, tick: s.lastTick()}
 	for _, t := range s.things {
-		if at, placed := t.exact.position(); placed && t.parent == nil && (include == nil || include(t.key)) {
+		if at, placed := t.exact.position(); placed && t.parent == nil && !t.ownerOnly && (include == nil || include(t.key)) {
 			c.things, c.spots = append(c.things, t), append(c.spots, spot{float64(at.X), float64(at.Z)})
+			c.spaces = append(c.spaces, t.space)
 		}
 	}
 }
 
 // lookAtCensus notes what the watcher may learn from a census that is new to it.
 func (s *sim) lookAtCensus(w *watcher) {
-	if !w.wantsCrowds || w.crowd != nil && w.crowd.census == s.census.tick {
+	if !w.wantsCrowds || w.crowd != nil && w.crowd.census == s.census.tick && w.crowd.space == w.space {
 		return
 	}
-	w.crowd = &crowdSource{census: s.census.tick, eye: spot{float64(w.eye.X), float64(w.eye.Z)}, radius: float64(w.radius)}
+	w.crowd = &crowdSource{census: s.census.tick, space: w.space, eye: spot{float64(w.eye.X), float64(w.eye.Z)}, radius: float64(w.radius)}
 	for i, t := range s.census.things {
 		switch {
+		case s.census.spaces[i] != w.space:
 		case s.cfg.Veto != nil && s.byKey[t.key] == nil: // nobody can be asked about it now
-		case w.hides(t):
+		case s.cfg.Veto != nil && w.hides(t):
 			s.saw["vetoed from a crowd"]++
 		default:
 			w.crowd.spots = append(w.crowd.spots, s.census.spots[i])
@@ -143,6 +147,9 @@ func (s *sim) checkCrowds(crowds []replicate.Crowd, source *crowdSource) {
 		s.ok(err)
 		for _, i := range members {
 			counted[i] = true
+		}
+		if source.space != 0 {
+			s.saw["crowd in another space"]++
 		}
 		if c.Count == 1 {
 			s.saw["crowd of one"]++

@@ -3,19 +3,20 @@ package replicate_test
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/earshot-go/earshot/replicate"
 )
 
 // mailbox holds the events that are on their way to one client.
 type mailbox struct {
-	reliableDue   []sentEvent       // in order
-	unreliableDue map[int]sentEvent // by note.N
+	reliableDue   []sentEvent            // in order
+	unreliableDue map[int]sentEvent      // by note.N
+	named         map[replicate.Key]bool // by a reliable event, in format 2
+	undrawn       []drawnEvent
 }
 
 type sentEvent struct {
-	note
+	cargo
 	subject replicate.Key // of ToObservers, or zero
 	after   uint64        // the last tick before it was sent
 }
@@ -64,19 +65,27 @@ func (s *sim) observes(w *watcher, t *thing) bool {
 		return true
 	}
 	next := w.outlook
-	return next.look(s.things, w).has(t.key)
+	return next.look(s.things).has(t.key)
 }
 
 // sendEvent sends a random event, and checks whose queues it joined.
 func (s *sim) sendEvent() {
-	s.events++
-	to, event := s.randomAudience(), pick(s, s.notes, s.notes, s.sparks)
-	n := note{N: s.events % (1 << 20), Text: strings.Repeat("x", pick(s, 0, 0, 5, 300)), About: pick(s, s.things...).key}
+	to, event, p := s.randomAudience(), pick(s, s.notes, s.notes, s.sparks), s.randomCargo()
+	if s.defined.cargoes != nil && s.chance(0.3) {
+		event = nil
+	} else {
+		p = cargo{note: p.note}
+	}
 	var before []int
 	for _, w := range s.watchers {
 		before = append(before, w.Stats().EventsQueued)
 	}
-	err := event.Send(s.server, to.Audience, n)
+	var err error
+	if event == nil {
+		err = s.defined.cargoes.Send(s.server, to.Audience, p)
+	} else {
+		err = event.Send(s.server, to.Audience, p.note)
+	}
 	refused := &replicate.DeliveryError{}
 	partial := errors.As(err, &refused)
 	s.check(err == nil || errors.Is(err, replicate.ErrTooLarge) || partial && errors.Is(err, replicate.ErrQueueFull), "%v", err)
@@ -89,12 +98,15 @@ func (s *sim) sendEvent() {
 			continue
 		}
 		s.checkAddressed(w, to, queued > 0 || slices.Contains(refused.Viewers, w.Viewer))
-		switch sent := (sentEvent{n, to.subject, s.lastTick()}); {
-		case queued == 0:
-		case event == s.notes:
+		if queued > 0 && event != s.sparks && w.format == 2 {
+			w.named[p.About], w.named[to.subject] = true, true
+		}
+		switch sent := (sentEvent{p, to.subject, s.lastTick()}); {
+		case queued == 0, event == nil && w.cargoes == nil:
+		case event != s.sparks:
 			w.reliableDue = append(w.reliableDue, sent)
 		default:
-			w.unreliableDue[n.N] = sent
+			w.unreliableDue[p.N] = sent
 		}
 	}
 }
@@ -116,32 +128,56 @@ func (s *sim) checkAddressed(w *watcher, to audience, addressed bool) {
 }
 
 func (s *sim) listenForEvents(w *watcher) {
-	w.unreliableDue = map[int]sentEvent{}
-	s.ok(s.notes.On(w.replica, func(n note) {
-		s.trace.event(w, n)
-		s.checkHanded(w, n.About, "an event")
-		if w.replica.Tick() <= w.restartedAt {
-			return // the end of an earlier stream
-		}
-		s.check(len(w.reliableDue) > 0, "event %d arrived, and none was due", n.N)
-		s.checkArrival(w, n, w.reliableDue[0])
-		w.reliableDue = w.reliableDue[1:]
-		s.saw["reliable event"]++
+	w.unreliableDue, w.named = map[int]sentEvent{}, map[replicate.Key]bool{}
+	s.ok(w.notes.On(w.replica, func(n note) {
+		s.hearReliable(w, cargo{note: n})
+		w.undrawn = append(w.undrawn, drawnEvent{n.N, w.replica.EventTick()})
 	}))
-	s.ok(s.sparks.On(w.replica, func(n note) {
+	s.ok(w.sparks.On(w.replica, func(n note) {
 		s.trace.event(w, n)
 		s.checkHanded(w, n.About, "an event")
 		sent, due := w.unreliableDue[n.N]
 		s.check(due, "event %d arrived twice, or outside its audience", n.N)
-		s.checkArrival(w, n, sent)
+		s.checkArrival(w, cargo{note: n}, sent)
 		delete(w.unreliableDue, n.N)
+		w.undrawn = append(w.undrawn, drawnEvent{n.N, w.replica.EventTick()})
 		s.saw["unreliable event"]++
 	}))
+	draw := func(n note) { s.drawEvent(w, n) }
+	s.ok(errors.Join(w.notes.OnDrawn(w.replica, draw), w.sparks.OnDrawn(w.replica, draw)))
+	if w.cargoes != nil {
+		s.ok(w.cargoes.On(w.replica, func(p cargo) {
+			s.hearReliable(w, p)
+			s.saw["event with collections"] += min(len(p.Goods), 1)
+		}))
+	}
 }
 
-func (s *sim) checkArrival(w *watcher, got note, sent sentEvent) {
+func (s *sim) hearReliable(w *watcher, p cargo) {
+	s.trace.event(w, p.note)
+	s.checkHanded(w, p.About, "an event")
+	if w.replica.Tick() <= w.resetAt {
+		return // the end of an earlier session
+	}
+	s.check(len(w.reliableDue) > 0, "event %d arrived, and none was due", p.N)
+	s.checkArrival(w, p, w.reliableDue[0])
+	w.reliableDue = w.reliableDue[1:]
+	s.saw["reliable event"]++
+}
+
+func (s *sim) checkArrival(w *watcher, got cargo, sent sentEvent) {
 	s.check(got.N == sent.N, "event %d arrived in place of %d", got.N, sent.N)
-	s.check(got.Text == sent.Text && (got.About == sent.About || got.About == 0), "%+v arrived as %+v", sent.note, got)
+	s.check(w.release.sameCargo(got, sent.cargo) && (got.About == sent.About || got.About == 0), "%+v arrived as %+v", sent.cargo, got)
+	if w.format == 2 {
+		tick := sent.after + 1
+		s.check(w.replica.EventTick() == tick, "event %d of tick %d arrived as of %d", got.N, tick, w.replica.EventTick())
+		s.checkNamedAsOf(w, got.About, sent.About, tick)
+		if w.visitingSince(sent.subject, tick) {
+			s.checkAsNewAs(w, sent.subject, tick)
+			s.saw["event after its subject"]++
+		}
+		return
+	}
 	if w.inViewSince(sent.About, sent.after) {
 		s.check(got.About == sent.About && w.notified[sent.About], "event %d arrived without %v, which it names", got.N, sent.About)
 	}
@@ -150,6 +186,17 @@ func (s *sim) checkArrival(w *watcher, got note, sent sentEvent) {
 		s.saw["event after its subject"]++
 	}
 }
+
+// visitingSince reports whether an entity of a kind that the client knows has been in
+// view on every tick served, from the given one to the last that the replica has heard of.
+func (w *watcher) visitingSince(key replicate.Key, tick uint64) bool {
+	now, _ := w.servedAt(w.replica.Tick())
+	seen, ok := now.view[key]
+	return ok && !seen.unknown && seen.visit.first <= tick && tick <= now.tick && seen.visit.last >= w.lastFurther && w.ticksServed(tick)
+}
+
+// ticksServed reports whether the model still has every view from a tick on.
+func (w *watcher) ticksServed(from uint64) bool { return w.lastServed-from < remembered }
 
 // inViewSince reports whether an entity is known to have been in view on every
 // tick after the given one, up to the replica's.

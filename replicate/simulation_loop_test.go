@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/earshot-go/earshot/replicate"
@@ -16,11 +17,15 @@ type situations map[string]int
 // sim is one schedule of one profile.
 type sim struct {
 	*world
+	defined    *simSchema // the server's
+	kinds      simKinds   // of that
 	profile    *profile
 	seed       uint64
 	rng        *rand.Rand
 	cfg        replicate.Config
-	kinds      []simKind // by kindID
+	farRates   [kindIDs]farRate
+	setters    []*replicate.Setter // to take turns, or none
+	sets       int                 // so far
 	population int
 	frozen     bool // the game changes nothing
 	pace       pace
@@ -30,7 +35,11 @@ type sim struct {
 	census   census
 	watchers []*watcher // by seat
 	tags     uint64     // watchers so far
-	events   int        // sent so far
+	events   int        // and calls and payloads, sent so far
+	insider  *insider   // or nil
+
+	dispatching *watcher // or nil
+	unanswered  []*simCall
 
 	saw   situations
 	paths pathsBySeat
@@ -48,17 +57,26 @@ func newSim(t testing.TB, p *profile, seed uint64) *sim {
 		TickRate: pick(s, p.tickRates...), Radius: p.radius, PacketLimit: pick(s, p.packetLimits...), Overhead: pick(s, 0, 28),
 		History: pick(s, p.histories...), EventLimit: pick(s, 4, 64, 64), FirstEpoch: pick[uint32](s, 0, 1<<32-2),
 	}
+	s.cfg.Format, s.cfg.MessageRate = pick(s, p.formats...), pick[float64](s, 2, 240, 240)
 	s.cfg.Crowd = s.randomCrowdConfig()
 	if pick(s, p.vetoes...) {
-		s.cfg.Veto = func(v *replicate.Viewer, key replicate.Key) bool { return s.byKey[key].vetoedFor(v.Tag()) }
+		s.cfg.Veto = func(v *replicate.Viewer, key replicate.Key) bool { return vetoed(s.server.Tag(key), v.Tag()) }
 	}
-	g := newGame()
-	s.kinds = groundKinds(g)
-	if p.height > 0 {
-		s.kinds = append(s.kinds, defineFlyingKinds(g.schema)...)
+	s.defined, s.kinds = p.schemas[sameRelease], p.schemas[sameRelease].kinds
+	s.world = newWorldOf(t, s.defined.game, s.cfg)
+	if s.chance(0.25) {
+		s.setFarRate(pick(s, p.farKinds...))
 	}
-	s.world = newWorldOf(t, g, s.cfg)
+	if s.defined.ask != nil {
+		s.handleCalls()
+		s.handleUploads()
+	}
 	return s
+}
+
+// useSetters has the game set its entities through several setters.
+func (s *sim) useSetters() {
+	s.setters = []*replicate.Setter{s.server.NewSetter(), s.server.NewSetter(), s.server.NewSetter()}
 }
 
 func (s *sim) populate() {
@@ -76,7 +94,7 @@ func (s *sim) lastTick() uint64 { return s.server.Stats().Tick }
 func (s *sim) failf(format string, args ...any) {
 	s.t.Helper()
 	s.t.Fatalf("seed %d, tick %d: %s\nrepeat with: go test ./replicate -run '^%s$' -sim.first %[1]d -sim.seeds 1",
-		s.seed, s.lastTick(), fmt.Sprintf(format, args...), s.t.Name())
+		s.seed, s.lastTick(), fmt.Sprintf(format, args...), strings.TrimSuffix(s.t.Name(), fmt.Sprint("/", s.seed)))
 }
 
 func (s *sim) check(ok bool, format string, args ...any) {
@@ -100,20 +118,26 @@ func (s *sim) step() {
 	for _, w := range s.watchers {
 		s.runInputs(w)
 	}
+	s.dispatch()
 	if !s.frozen {
 		s.play()
 	}
+	if s.lastTick()%32 == 0 {
+		s.checkReadBack()
+	}
 	s.now += s.interval
 	s.server.Tick(s.now)
-	for _, t := range s.things {
-		t.lastParent = t.parent
-		t.lastAt, _ = t.exact.position()
-	}
+	s.closeTick()
 	s.takeCensus()
+	if s.insider != nil {
+		s.serveInsider()
+	}
 	for _, w := range s.watchers {
 		s.serve(w)
 		s.runFrame(w)
 		s.receiveAcks(w)
+		s.checkProgress(&w.session.downloads)
+		s.checkProgress(&w.session.uploads)
 	}
 }
 
@@ -125,7 +149,7 @@ func (s *sim) settle() {
 	// A short message may be lost again and again, unseen by busy. A viewer has nothing
 	// new only once all its news is acknowledged.
 	idle := map[*watcher]bool{}
-	for ticks, quiet := 0, 0; quiet < 5*second || len(idle) < len(s.watchers); ticks++ {
+	for ticks, quiet := 0, 0; quiet < s.profile.quietSeconds*second || len(idle) < len(s.watchers); ticks++ {
 		s.check(ticks < 200*second, "no convergence")
 		quiet++
 		if slices.ContainsFunc(s.watchers, func(w *watcher) bool { return w.busy() || s.lastTick() < w.darkUntil }) {

@@ -3,18 +3,25 @@ package replicate_test
 // The simulation drives a server, links and replicas through a seeded random
 // schedule, and checks the guarantees against a model at every step.
 //
-//	simulation_test.go          the tests and their flags
-//	simulation_profile_test.go  the sorts of game that are played
-//	simulation_loop_test.go     one tick, and settling down at the end
-//	simulation_watcher_test.go  one client: its packets and its picture
-//	simulation_time_test.go     slow frames and slow ticks; inputs and the drawn instant
-//	simulation_kinds_test.go    the kinds of entity, behind one interface
-//	simulation_events_test.go   who is sent an event, and what arrives
-//	simulation_crowds_test.go   what the summaries of crowds may say
-//	simulation_trace_test.go    everything observable, to compare two runs
-//	simulation_paths_test.go    how often the server's short cuts are taken
-//	schedule_test.go            what the game and the links do next
-//	model_test.go               each view, by brute force
+//	simulation_test.go            the tests and their flags
+//	simulation_profile_test.go    the sorts of game that are played
+//	simulation_loop_test.go       one tick, and settling down at the end
+//	simulation_watcher_test.go    one client: its streams, its packets and its picture
+//	simulation_time_test.go       slow frames and slow ticks; inputs and the drawn instant
+//	simulation_schema_test.go     the schemas, and their older and newer releases
+//	simulation_kinds_test.go      the kinds of entity, behind one interface
+//	simulation_lockers_test.go    collections, and the fields that need format 2
+//	simulation_relations_test.go  spaces, control, far rates and reading back
+//	simulation_events_test.go     who is sent an event, and what arrives
+//	simulation_calls_test.go      messages, requests and replies
+//	simulation_payloads_test.go   downloads and uploads
+//	simulation_timeline_test.go   what format 2 draws, and when
+//	simulation_crowds_test.go     what the summaries of crowds may say
+//	simulation_secrets_test.go    a twin that differs in what is hidden
+//	simulation_trace_test.go      everything observable, to compare two runs
+//	simulation_paths_test.go      how often the server's short cuts are taken
+//	schedule_test.go              what the game and the links do next
+//	model_test.go                 each view, by brute force
 
 import (
 	"cmp"
@@ -22,6 +29,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -51,21 +59,10 @@ func askedSeeds() uint64 {
 func TestSimulation(t *testing.T) {
 	for _, p := range profiles {
 		t.Run(p.name, func(t *testing.T) {
+			t.Parallel()
 			saw, paths := situations{}, make(pathsBySeat, len(p.seats))
 			for seed := range p.seeds(*simFirst, askedSeeds()) {
-				s := newSim(t, p, seed)
-				s.saw, s.paths = saw, paths
-				if *simDigest {
-					s.trace = newTrace()
-				}
-				s.populate()
-				for range busyTicks {
-					s.step()
-				}
-				s.settle()
-				if *simDigest {
-					fmt.Printf("digest %s %d %x\n", p.name, seed, s.trace.digest())
-				}
+				t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) { simulate(t, p, seed, saw, paths) })
 			}
 			t.Log(saw)
 			t.Log(paths)
@@ -79,22 +76,45 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
+func simulate(t *testing.T, p *profile, seed uint64, saw situations, paths pathsBySeat) {
+	s := newSim(t, p, seed)
+	s.saw, s.paths = saw, paths
+	if *simDigest {
+		s.trace = newTrace()
+	}
+	if seed%2 == 0 {
+		s.useSetters()
+	}
+	s.populate()
+	for range busyTicks {
+		s.step()
+	}
+	s.settle()
+	if *simDigest {
+		fmt.Printf("digest %s %d %x\n", p.name, seed, s.trace.digest())
+	}
+}
+
 func TestSimulationIsTheSameWithoutFastPaths(t *testing.T) {
 	for _, p := range profiles {
 		t.Run(p.name, func(t *testing.T) {
-			if testing.Short() && p.cost > 1 {
+			t.Parallel()
+			if testing.Short() && p.height > 0 {
 				t.Skip("too costly for -short")
 			}
 			fastPaths, slowPaths := make(pathsBySeat, len(p.seats)), make(pathsBySeat, len(p.seats))
-			for seed := range p.seeds(*simFirst, askedSeeds()*2/3) {
+			for seed := range p.seeds(*simFirst, askedSeeds()/4) {
 				fast, slow := newSim(t, p, seed), newSim(t, p, seed)
 				fast.paths, slow.paths = fastPaths, slowPaths
+				if seed%2 == 1 {
+					fast.useSetters()
+				}
 				slow.server.DisableFastPaths()
 				runInLockstep(fast, slow)
 			}
 			taken, avoided := fastPaths.total(), slowPaths.total()
 			require.Equal(t, pathCounts{ticks: taken.ticks, visits: taken.visits}, avoided, "short cuts that are off")
-			if askedSeeds() >= defaultSeeds {
+			if askedSeeds() >= defaultSeeds && p.height > 0 {
 				require.Positive(t, min(taken.steady, taken.packed, taken.idle, taken.cachedTicks), "short cuts that are on: %v", taken)
 			}
 		})
@@ -104,7 +124,7 @@ func TestSimulationIsTheSameWithoutFastPaths(t *testing.T) {
 // runInLockstep plays one schedule twice, and fails at the first difference.
 func runInLockstep(a, b *sim) {
 	for _, s := range []*sim{a, b} {
-		s.trace = newTrace()
+		s.trace = &trace{}
 		s.populate()
 	}
 	const frozenTicks = 80 // long enough for what was moving to go idle

@@ -21,8 +21,13 @@ type frames struct {
 	// frame's packets and time are known.
 	sendsFirst bool
 
-	instant  float64  // the last drawn in this stream
-	restarts []uint64 // the last tick of each stream that the replica has yet to leave
+	timed    bool // both ends are told when packets arrive
+	acks     int  // sent so far
+	upBudget int
+	upSpent  []spending
+
+	instant float64 // the last drawn in this stream
+	drawing bool    // Replica.Advance is running
 
 	inputs, lastInput uint64        // the newest sent, and run
 	refused           uint64        // inputs, as of the last tick
@@ -33,7 +38,10 @@ type frames struct {
 const recovery = 3 * time.Second
 
 func (s *sim) newFrames() frames {
-	return frames{steps: clientutils.NewFixedTimestep(clientutils.TimestepConfig{Step: s.interval}), lastFrame: s.now, sendsFirst: s.chance(0.5)}
+	return frames{
+		steps: clientutils.NewFixedTimestep(clientutils.TimestepConfig{Step: s.interval}), lastFrame: s.now, sendsFirst: s.chance(0.5),
+		timed: s.chance(0.5), upBudget: pick(s, 16_000, 128_000),
+	}
 }
 
 // disturbServer freezes the server, for less than InputLate and InputEarly together,
@@ -79,38 +87,79 @@ func (s *sim) runFrame(w *watcher) {
 	if !w.sendsFirst {
 		s.sendInputs(w, dt)
 	}
-	if w.ack = w.replica.AppendAck(w.ack[:0]); len(w.ack) > 0 {
-		s.check(len(w.ack)+s.cfg.Overhead <= s.cfg.PacketLimit, "an ack of %d bytes", len(w.ack))
-		w.up.Send(w.ack, s.now)
-	}
-	s.trace.frame(w, s.kinds)
+	s.sendAck(w)
+	s.trace.frame(w)
 }
+
+// bareAck bounds an acknowledgement that has no input and no message, which always goes.
+const bareAck = 8 * 24
+
+func (s *sim) sendAck(w *watcher) {
+	if w.timed {
+		w.ack = w.replica.AppendAckAt(w.ack[:0], s.now)
+	} else {
+		w.ack = w.replica.AppendAck(w.ack[:0])
+	}
+	if len(w.ack) == 0 {
+		return
+	}
+	s.check(len(w.ack)+s.cfg.Overhead <= s.cfg.PacketLimit, "an ack of %d bytes", len(w.ack))
+	if w.format == 2 && !w.sendsInputs() {
+		total := s.spend(&w.upSpent, max(8*len(w.ack)-bareAck, 0))
+		s.check(total <= w.upBudget, "%d bits of messages in a second, over %d", total, w.upBudget)
+	}
+	w.up.Send(w.ack, s.now)
+	w.acks++
+}
+
+func (w *watcher) sendsInputs() bool { return w.tag%2 == 0 }
 
 // draw holds the instant to never going back within a stream, and checks the keys drawn.
 func (s *sim) draw(w *watcher, dt time.Duration) {
-	for len(w.restarts) > 0 && w.replica.Tick() > w.restarts[0] {
-		w.restarts, w.instant = w.restarts[1:], 0
-	}
+	w.drawing = true
 	w.replica.Advance(dt)
+	w.drawing = false
 	instant := w.replica.Instant().Tick
 	s.check(instant >= w.instant, "viewer %d's instant went back from %v to %v", w.tag, w.instant, instant)
 	if instant > 0 && instant == w.instant {
 		s.saw["instant held"]++
 	}
 	w.instant = instant
-	for _, u := range s.units.Drawn(w.replica) {
-		s.checkHanded(w, u.Target, "a drawn state")
+	for _, u := range w.units.Drawn(w.replica) {
+		if w.format == 2 && !w.notified[u.Target] && w.draws(u.Target) {
+			s.checkNamed(w, u.Target)
+			s.saw["key of what is drawn and has left"]++
+		} else {
+			s.checkHanded(w, u.Target, "a drawn state")
+		}
 	}
+	for _, e := range w.undrawn {
+		s.check(float64(e.tick) > instant, "event %d of tick %d is not drawn at %v", e.n, e.tick, instant)
+	}
+	if w.format == 2 && s.lastTick()%s.drawnEvery() == 0 {
+		s.checkDrawn(w)
+	}
+}
+
+// drawnEvery spaces the checks of what is drawn, which are costly.
+func (s *sim) drawnEvery() uint64 {
+	if s.frozen {
+		return 23
+	}
+	return 3 + uint64(s.population/16)
 }
 
 func (s *sim) sendInputs(w *watcher, dt time.Duration) {
 	steps := w.steps.Advance(dt)
-	if s.frozen || w.tag%2 != 0 || w.replica.Tick() == 0 {
+	if s.frozen || !w.sendsInputs() || w.replica.Tick() == 0 {
 		return
 	}
 	for range steps {
-		w.inputs++
-		s.check(must(s.moves.Send(w.replica, move{Fire: w.inputs%3 == 0})) == w.inputs, "inputs are misnumbered")
+		seq, err := w.moves.Send(w.replica, move{Fire: (w.inputs+1)%3 == 0})
+		if s.connected(w, err) {
+			w.inputs++
+			s.check(seq == w.inputs, "inputs are misnumbered")
+		}
 	}
 }
 
@@ -132,7 +181,9 @@ func (s *sim) runInputs(w *watcher) {
 		if healthy {
 			s.saw["input on a healthy link"]++
 		}
-		s.trace.command(w, s.kinds, c)
+		if s.insider == nil { // a rewind shows the server every field
+			s.trace.command(w, &s.kinds, c)
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // trace records what a game could observe of a simulation. It lists the fields of
 // each struct, so that a new field changes no digest. A nil trace records nothing.
 type trace struct {
-	sum   hash.Hash
+	sum   hash.Hash     // or nil
 	notes []observation // of this tick
 	data  []byte        // behind those
 }
@@ -59,7 +59,7 @@ func (t *trace) beginTick() {
 }
 
 // served records a packet, and the statistics after it.
-func (t *trace) served(w *watcher, kinds []simKind) {
+func (t *trace) served(w *watcher, kinds *simKinds) {
 	if t == nil {
 		return
 	}
@@ -68,34 +68,34 @@ func (t *trace) served(w *watcher, kinds []simKind) {
 	t.values(w, "Viewer.Stats", v.Packets, v.Bits, v.Updates, v.Arrived, v.Lost, v.Loss, v.Silence, v.Throttled,
 		v.InView, v.Waiting, v.LongestWait, v.EventsQueued, v.EventsExpired,
 		v.InputsAccepted, v.InputsLate, v.InputsRefused, v.InputLead)
-	for id, kind := range kinds {
+	for id, kind := range kinds.all() {
 		k := kind.Stats(w.Viewer)
 		t.values(w, "Kind.Stats", id, k.Bits, k.Updates, k.Waiting, k.LongestWait)
 	}
 }
 
 // frame records an acknowledgement, and what the client shows.
-func (t *trace) frame(w *watcher, kinds []simKind) {
+func (t *trace) frame(w *watcher) {
 	if t == nil {
 		return
 	}
 	t.bytes(w, "ack", w.ack)
 	at := w.replica.Instant()
 	t.values(w, "Replica.Instant", at.Tick, at.Packet)
-	for _, kind := range kinds {
+	for _, kind := range w.kinds.all() {
 		t.states(w, "Kind.Drawn", kind.drawn(w.replica))
 	}
 }
 
 // command records an input that is due, and the world rewound to what it saw
 // and to an earlier instant, which may lie beyond MaxRewind.
-func (t *trace) command(w *watcher, kinds []simKind, c replicate.Command[move]) {
+func (t *trace) command(w *watcher, kinds *simKinds, c replicate.Command[move]) {
 	if t == nil {
 		return
 	}
 	t.values(w, "command", c.Seq, c.Input, c.Saw.Tick, c.Saw.Packet)
 	earlier := replicate.Instant{Tick: c.Saw.Tick - float64(c.Seq%16), Packet: c.Saw.Packet}
-	for _, kind := range kinds {
+	for _, kind := range kinds.all() {
 		t.states(w, "Kind.Rewind", kind.rewound(w.Viewer, c.Saw))
 		t.states(w, "earlier Kind.Rewind", kind.rewound(w.Viewer, earlier))
 	}
@@ -116,11 +116,15 @@ func (t *trace) crowds(w *watcher) {
 }
 
 func (t *trace) bytes(w *watcher, what string, data []byte) {
-	t.record(observation{tag: w.tag, what: what}, append(t.data, data...))
+	if t != nil {
+		t.record(observation{tag: w.tag, what: what}, append(t.data, data...))
+	}
 }
 
 func (t *trace) values(w *watcher, what string, values ...any) {
-	t.record(observation{tag: w.tag, what: what, text: true}, fmt.Appendln(t.data, values...))
+	if t != nil {
+		t.record(observation{tag: w.tag, what: what, text: true}, fmt.Appendln(t.data, values...))
+	}
 }
 
 func (t *trace) states(w *watcher, what string, states iter.Seq2[replicate.Key, state]) {
@@ -133,8 +137,11 @@ func (t *trace) states(w *watcher, what string, states iter.Seq2[replicate.Key, 
 func (t *trace) record(o observation, extended []byte) {
 	o.data = extended[len(t.data):]
 	t.notes = append(t.notes, o)
+	if t.data = extended; t.sum == nil {
+		return
+	}
 	framed := binary.AppendUvarint(binary.AppendUvarint(append(extended, o.what...), o.tag), uint64(len(o.data)))
-	t.sum.Write(framed[len(t.data):])
+	t.sum.Write(framed[len(extended)-len(o.data):])
 	t.data = framed
 }
 
@@ -157,6 +164,9 @@ func appendState(dst []byte, s state) []byte {
 	case crateKind:
 		floats(c.X, c.Z, c.Spin.X, c.Spin.Y, c.Spin.Z, c.Spin.W)
 		return flag(c.Open)
+	case lockerKind:
+		floats(s.front.X, s.front.Z, float32(s.front.Heat))
+		return binary.BigEndian.AppendUint64(dst, s.front.Serial)
 	case scoreKind:
 		return binary.AppendVarint(dst, s.score.Points)
 	default:
