@@ -121,6 +121,15 @@ func writeParents(s *script) {
 	s.comment("A parent that has departed is not present. Nor do two wait each other in.")
 	s.gives(keyed(destroyed(9), child(1, 9), child(1, 12), child(1, 11)), "leave 9:0 destroyed")
 
+	s.begin("One that departs while it waits is not drawn, until it is back.", basic)
+	s.gives(keyed(dot(1, 32)), "enter 1:0", "held 1:0 @101 near dot 0 0")
+	s.gives(keyed(destroyed(1)), "leave 1:0 destroyed")
+	s.gives(keyed(child(1, 9)))
+	s.gives(keyed(destroyed(1)))
+	s.step("draw 103")
+	s.gives(keyed(dot(1, 32)), "enter 1:0", "held 1:0 @105 near dot 0 0")
+	s.step("draw 105", "1:0 dot 0 0")
+
 	s.begin("A packet lets in 64 generations.", basic)
 	var family []string
 	for index := 1; index <= 65; index++ {
