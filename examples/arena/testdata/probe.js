@@ -34,7 +34,7 @@ function countSolids({ me, sprites, truth }) {
 probe.layoutFaults = async () => {
   const { showBanner, showKill } = await import("/hud.js");
   const { scene, painter } = globalThis.arena;
-  showBanner("", { shielded: true });
+  showBanner("", { me: { shielded: true } });
   for (let i = 0; i < 3; i++) showKill({ seat: scene.me.seat, victim: scene.me.seat }, scene, painter.rules);
 
   const faults = [];
