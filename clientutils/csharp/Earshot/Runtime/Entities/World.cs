@@ -78,6 +78,7 @@ namespace Earshot
             Track track = update.Track ?? store.Add(update.Key, update.Kind!, packet.Position.Greeting.History);
             if (update.Track != null && track.Entered == 0)
             {
+                track.Parent = default;
                 store.Lingering--;
                 leaving.RemoveAll(track, static (entry, returned) => entry.Track == returned);
             }
@@ -107,7 +108,9 @@ namespace Earshot
             sample.Timing = update.Sample.Timing;
             sample.Shape = (last.Shape & Shape.Sighting) | (sample.Shape & ~Shape.Sighting);
             store.Memory += track.Push(packet.Position, sample, update.Whole ? packet.StateOf(update) : track.StateAt(track.Count - 1));
-            (track.Entered, track.Parent) = (0, default);
+            track.Entered = 0;
+            // One that was still waiting keeps its parent, and so is never drawn.
+            if (!track.Parent.IsNone) orphans.RemoveAll(track, static (orphan, departed) => orphan == departed);
             store.Lingering++;
             if (track.Held) leaving.Add((track, why, update.WaitsFor));
         }
