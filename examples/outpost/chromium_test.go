@@ -124,7 +124,9 @@ func (w window) hold(millis int, codes ...string) {
 			_, err := chromedp.Call(w.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: what, Code: code, Key: code})
 			require.NoError(w.t, err)
 		}
-		w.pause(millis)
+		if millis > 0 || what == input.DispatchKeyEventTypeKeyUp {
+			w.pause(millis)
+		}
 		millis = 0
 	}
 }

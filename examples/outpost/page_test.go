@@ -72,19 +72,25 @@ func (v visitor) offsetTo(x, z float64) (dx, dz float64) {
 	return x - dx, z - dz
 }
 
-// goTo walks or drives in short moves, so that a slow machine does not overshoot for ever.
+// goTo walks or drives in short moves. A slow machine lets go late, so each overshoot halves the next.
 func (v visitor) goTo(x, z float64) {
 	v.t.Helper()
+	effort, lastX, lastZ := 1.0, 0.0, 0.0
 	v.until(fmt.Sprint("the player is at ", x, z), func() bool {
 		dx, dz := v.offsetTo(x, z)
 		distance := math.Hypot(dx, dz)
 		if distance < 1.5 {
 			return true
 		}
-		millis := 40 * int(distance-1)
+		if dx*lastX+dz*lastZ < 0 {
+			effort = max(effort/2, 0.125)
+		}
+		lastX, lastZ = dx, dz
+		millis := int(40*effort) * int(distance-1)
 		if v.phone {
 			stickX, stickY := v.middle("stick")
-			v.touch(millis, stickX+40*dx/max(distance, 3), stickY+40*dz/max(distance, 3))
+			push := 40 * effort / max(distance, 4)
+			v.touch(millis, stickX+push*dx, stickY+push*dz)
 			return false
 		}
 		var keys []string
