@@ -244,8 +244,7 @@ async function repeat(client: Client, steps: readonly Step[], rounds: number): P
 }
 
 /** Checks every result of a transcript. Unless `typed`, the replica is not given its own schema. */
-export async function play(path: string, typed: boolean): Promise<{ packets: number; refused: number }> {
-  const steps = readSteps(path);
+export async function play(path: string, typed: boolean, steps = readSteps(path)): Promise<{ packets: number; refused: number }> {
   const count = { packets: 0, refused: 0 };
   let description = "";
   let client: Client | undefined;
