@@ -76,7 +76,9 @@ func serve(ctx context.Context, address string, bots int, out io.Writer, logger 
 	fmt.Fprintf(out, "The outpost is at http://%v\n", listener.Addr())
 	if files, err := buildPage("web"); err != nil {
 		logger.Warn("browsers cannot play, though other clients can", "error", err)
-		mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, err.Error(), http.StatusInternalServerError) })
+		mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		})
 	} else {
 		mux.Handle("GET /", files)
 	}
