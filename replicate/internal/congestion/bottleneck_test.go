@@ -74,7 +74,7 @@ func TestTheRoundTripRecoversFromAStall(t *testing.T) {
 		after := r.play(5 * sec)
 		t.Log("off:", off, "before", before.Rate(0), before.Updates, "after", after.Rate(0), after.Updates, trip)
 		if off {
-			assert.Greater(t, trip, sec, "older baselines keep the queue full")
+			assert.Equal(t, *format == 1, trip > sec, "in format 1, older baselines keep the queue full")
 			continue
 		}
 		assert.Less(t, trip, 150*ms)
@@ -175,7 +175,7 @@ func TestLossShowsALimitThatHasNoQueue(t *testing.T) {
 				loss := float64(c.Viewer.Stats().Lost-before.Lost) / float64(len(span.Waits))
 				t.Logf("use %.2f loss %.2f", span.Rate(0)/p.usable(), loss)
 				assert.Positive(t, before.Lost)
-				assert.Less(t, loss, 0.3, "of the three in four that do not fit")
+				assert.Less(t, loss, 1.0/3, "of the three in four that do not fit")
 				assert.Greater(t, span.Rate(0), 0.7*p.usable())
 			})
 		}

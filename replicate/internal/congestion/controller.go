@@ -17,6 +17,8 @@ type Report struct {
 	Arrived, Lost         int   // packets
 	ArrivedBits, LostBits int64 // with all that was charged to them
 
+	LargestArrived, LargestLost int64 // bits in one packet
+
 	// If Timed, the newest of those packets went at SentAt and took RoundTrip.
 	Timed             bool
 	SentAt, RoundTrip time.Duration
@@ -61,6 +63,7 @@ type Controller struct {
 	history history
 	delay   delayFilter
 	loss    lossFilter
+	sizes   sizeFilter
 	overuse detector
 
 	setting
@@ -105,6 +108,7 @@ func (c *Controller) Update(r *Report, now time.Duration) {
 		c.cut.count(r)
 	} else {
 		c.loss.observe(r, c.state != open, c.calm())
+		c.sizes.observe(r)
 	}
 	last := c.history.closed
 	complete := c.history.add(r, now)
@@ -136,7 +140,8 @@ func (c *Controller) adjust(elapsed, now time.Duration) {
 	switch {
 	case c.queueing(), c.yielded():
 		c.begin(byDelay, now)
-	case c.loss.excessive() && (c.state != open || c.delay.noise < firstNoise/2): // jitter loses packets too, by reordering
+	case c.sizes.starved(),
+		c.loss.excessive() && (c.state != open || c.delay.noise < firstNoise/2): // jitter loses packets too, by reordering
 		c.begin(byLoss, now)
 	case !newest.queued && !c.delay.falling(now):
 		c.grow(elapsed, now)

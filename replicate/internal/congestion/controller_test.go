@@ -61,6 +61,26 @@ func TestTheRateGrowsOnlyAsFarAsItIsUsed(t *testing.T) {
 	}
 }
 
+func TestLosingEveryLargePacketShowsALimit(t *testing.T) {
+	const small, large = 41 * 8, 160 * 8
+	for passEvery, limited := range map[int]bool{8: false, 1000: true} {
+		c, found := newController(), false
+		for i := range 500 {
+			now := time.Duration(i+5) * 20 * ms
+			r := congestion.Report{Arrived: 1, ArrivedBits: small, LargestArrived: small, Timed: true, SentAt: now - 100*ms, RoundTrip: 100 * ms}
+			switch {
+			case (i+1)%(10*passEvery) == 0:
+				r.Arrived, r.ArrivedBits, r.LargestArrived = 2, small+large, large
+			case (i+1)%10 == 0:
+				r.Lost, r.LostBits, r.LargestLost = 1, large, large
+			}
+			c.Update(&r, now)
+			found = found || c.Estimate() > 0
+		}
+		require.Equal(t, limited, found, "one large packet in %d arrives", passEvery)
+	}
+}
+
 func TestNoFeedbackStopsASenderForGood(t *testing.T) {
 	var blocked int
 	for seed := range uint64(200) {
@@ -70,7 +90,7 @@ func TestNoFeedbackStopsASenderForGood(t *testing.T) {
 			now += time.Duration(wild(33))
 			c.Sent(wild(24), now)
 			r := congestion.Report{
-				Arrived: int(wild(4)), Lost: int(wild(6)), ArrivedBits: wild(20), LostBits: wild(20),
+				Arrived: int(wild(4)), Lost: int(wild(6)), ArrivedBits: wild(20), LostBits: wild(20), LargestArrived: wild(14), LargestLost: wild(14),
 				Timed: rng.IntN(8) > 0, SentAt: now - time.Duration(wild(34)), RoundTrip: time.Duration(wild(36)),
 			}
 			c.Update(&r, now)

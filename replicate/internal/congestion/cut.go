@@ -7,6 +7,8 @@ const (
 	trialSpan = 600 * time.Millisecond
 	// trialPackets is how many packets show whether it has lowered the loss.
 	trialPackets = 24
+	// floodSpan is a time to drain its first queue in which a sender has starved any others.
+	floodSpan = 4 * time.Second
 )
 
 // cause is what showed that a path was overused.
@@ -46,7 +48,7 @@ func (c *Controller) begin(why cause, now time.Duration) {
 
 func (c *Controller) start(k cut, now time.Duration) {
 	k.at, k.loss = now, c.delivery.lost/max(c.used(), 1)
-	c.cut = k
+	c.cut, c.sizes.losses = k, 0
 	c.state, c.boost, c.pressed, c.brushed = decrease, 0, now, false
 	c.fit()
 }
@@ -97,9 +99,18 @@ func (c *Controller) review(now time.Duration) {
 	case k.cause == byLoss:
 		c.reviewLoss(s)
 	case !s.queued:
+		c.leaveRoom(now)
 		c.resume()
 	case s.sent-k.from >= trialSpan:
 		c.reviewDelay(s, now)
+	}
+}
+
+// leaveRoom halves the rate of a sender that has flooded a path. What was delivered
+// meanwhile included the shares of others, who start again from the lowest rate.
+func (c *Controller) leaveRoom(now time.Duration) {
+	if c.cut.before.state == open && now-c.cut.at > floodSpan {
+		c.rate, c.limit = clampRate(c.rate/2), c.limit/2
 	}
 }
 

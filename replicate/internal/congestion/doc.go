@@ -13,8 +13,8 @@
 //   - The rate rises with the cube of the time since the last cut, as CUBIC's window
 //     does, so that it stays long near a limit and soon finds a higher one.
 //   - A window bounds what is in flight, as in SCReAM (RFC 8298), and drains a long queue.
-//   - Loss counts only when it is far above the usual. Each cut is a trial, and is
-//     undone if neither delay nor loss answers to it.
+//   - Loss counts only when it is far above the usual, or takes every large packet.
+//     Each cut is a trial, and is undone if neither delay nor loss answers to it.
 //
 // Reports become samples in history.go. The filters of delay.go and loss.go read
 // them, overuse.go judges, and cut.go and growth.go move the rate.

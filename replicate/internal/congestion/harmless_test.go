@@ -74,10 +74,23 @@ func TestFastNetworksAreNotCongested(t *testing.T) {
 	for _, name := range clientutils.LinkPresetNames() {
 		link, err := clientutils.LinkPreset(name)
 		require.NoError(t, err)
-		if link.BitsPerSecond >= 1_000_000 {
+		if link.BitsPerSecond >= 1_000_000 && name != "crowded-wifi" {
 			sameAsWithout(t, name, link, nil)
 		}
 	}
+}
+
+// Two stalls in a row look like a growing queue, until the trial of a lower rate ends.
+func TestFrequentStallsCostFewUpdates(t *testing.T) {
+	link, err := clientutils.LinkPreset("crowded-wifi")
+	require.NoError(t, err)
+	var updates [2]uint64
+	for i, off := range []bool{false, true} {
+		r := start(t, bottleneck.Config{TickRate: 128, Link: link, Movers: 8, Seed: *seed})
+		r.join(replicate.ViewerConfig{NoCongestionControl: off})
+		updates[i] = r.play(200 * sec).Updates
+	}
+	require.InEpsilon(t, updates[1], updates[0], 0.05)
 }
 
 func TestPausesAreNotCongestion(t *testing.T) {

@@ -12,6 +12,10 @@ const (
 	openTolerance = 0.7
 	// lossMargin is how far above the usual it passes on a path with one.
 	lossMargin = 0.15
+	// starvedAfter is how many large packets in a row are not lost by chance.
+	starvedAfter = 16
+	// sizeMemory is over about how many reports the size of what arrives is averaged.
+	sizeMemory = 8
 )
 
 // lossFilter tells loss that is more than usual from chance, by a cumulative sum.
@@ -47,3 +51,30 @@ func (f *lossFilter) settle(share float64, cured bool) {
 		f.excused = share
 	}
 }
+
+// sizeFilter notices that large packets are all lost while small ones arrive. Small
+// ones that overfill a short queue leave no room in it, with little loss or delay of
+// their own.
+type sizeFilter struct {
+	usual  int64 // the mean bits in a packet that arrives
+	losses int   // reports of a lost packet well above that, since one as large arrived
+	least  int64 // the bits in the smallest of those
+}
+
+func (f *sizeFilter) observe(r *Report) {
+	if r.Arrived == 0 {
+		return
+	}
+	f.usual += (r.ArrivedBits/int64(r.Arrived) - f.usual) / sizeMemory
+	if r.LargestLost > f.usual*3/2 {
+		if f.losses == 0 || r.LargestLost < f.least {
+			f.least = r.LargestLost
+		}
+		f.losses++
+	}
+	if r.LargestArrived >= f.least {
+		f.losses = 0
+	}
+}
+
+func (f *sizeFilter) starved() bool { return f.losses >= starvedAfter }

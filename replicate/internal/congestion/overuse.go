@@ -89,7 +89,8 @@ func (c *Controller) watchBrush(now time.Duration) {
 }
 
 // yielded reports that a queue came near the threshold and went again, which means
-// that another sender on the path has cut its rate. It is only fair to follow.
+// that another sender on the path has cut its rate. It is only fair to follow, unless
+// the rate is still under what the full path gave it.
 func (c *Controller) yielded() bool {
-	return c.brushed && c.history.at(0).trip-c.delay.base() < c.threshold()/2 && c.inUse()
+	return c.brushed && c.rate > c.limit && c.history.at(0).trip-c.delay.base() < c.threshold()/2 && c.inUse()
 }

@@ -70,10 +70,12 @@ func (p *Path) observeFate(arrived bool, cost codec.Bits) {
 		p.arrived++
 		p.report.Arrived++
 		p.report.ArrivedBits += int64(cost)
+		p.report.LargestArrived = max(p.report.LargestArrived, int64(cost))
 	} else {
 		p.lost++
 		p.report.Lost++
 		p.report.LostBits += int64(cost)
+		p.report.LargestLost = max(p.report.LargestLost, int64(cost))
 		lost = 1
 	}
 	p.loss += (lost - p.loss) / lossMemory
