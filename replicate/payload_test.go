@@ -389,7 +389,7 @@ func TestAQueueOnTheUplinkDoesNotPassForCongestion(t *testing.T) {
 		w.settled(c)
 		w.run(3 * time.Second)
 		// The upload's 128 kbit/s outrun the uplink, whose queue grows to half a second.
-		c.up.SetConfig(clientutils.LinkConfig{Latency: 30 * time.Millisecond, BitsPerSecond: 80_000, MaxBacklog: time.Second / 2})
+		require.NoError(t, c.up.SetConfig(clientutils.LinkConfig{Latency: 30 * time.Millisecond, BitsPerSecond: 80_000, MaxBacklog: time.Second / 2}))
 		must(w.photo.Send(c.replica, region{}, noiseBytes(mostPhoto)))
 		before := c.Stats().Updates
 		limited := 0

@@ -217,6 +217,24 @@ type heldStock struct {
 	since uint64 // the oldest that their version may be
 }
 
+// showing is a version that was in a viewer's view, and its rights at that time.
+type showing struct {
+	version        *stockVersion
+	owned, grouped bool
+}
+
+// couldHold reports whether got is what the viewer was shown of a version, less what
+// it may no longer see. It may have gained rights since, while the entity waited for
+// its parent.
+func (w *watcher) couldHold(got *stock, v *stockVersion, now *sight) bool {
+	for _, then := range [...]access{{}, {owned: true}, {grouped: true}, {owned: true, grouped: true}} {
+		if w.showings[showing{v, then.owned, then.grouped}] && w.release.sameStock(got, v.shownTo(&sight{access: then}).shownTo(now)) {
+			return true
+		}
+	}
+	return false
+}
+
 // checkStock holds collections to being those of the entity's tick. If they are behind,
 // they must be what they were, or have changed together to a later version.
 func (s *sim) checkStock(w *watcher, key replicate.Key, got *stock, want *sight, behind bool) {
@@ -236,7 +254,7 @@ func (s *sim) checkStock(w *watcher, key replicate.Key, got *stock, want *sight,
 	default:
 		found := false
 		for v := want.version; v != nil && v.since >= before.since; v = v.earlier {
-			if w.release.sameStock(got, v.shownTo(want)) {
+			if w.couldHold(got, v, want) {
 				found, now.since = true, v.since
 			}
 		}

@@ -146,11 +146,12 @@ func (s *sim) step() {
 func (s *sim) settle() {
 	s.frozen = true
 	second := int(s.cfg.TickRate)
+	const patience = 2000 // seconds: the worst links lose 85% of four packets a second
 	// A short message may be lost again and again, unseen by busy. A viewer has nothing
 	// new only once all its news is acknowledged.
 	idle := map[*watcher]bool{}
 	for ticks, quiet := 0, 0; quiet < s.profile.quietSeconds*second || len(idle) < len(s.watchers); ticks++ {
-		s.check(ticks < 200*second, "no convergence")
+		s.check(ticks < patience*second, "no convergence")
 		quiet++
 		if slices.ContainsFunc(s.watchers, func(w *watcher) bool { return w.busy() || s.lastTick() < w.darkUntil }) {
 			quiet = 0

@@ -76,6 +76,17 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
+func TestRareSchedules(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"small packets fill a short queue":             368,
+		"a child of the first view waits for a parent": 1801,
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, wholeProfile, seed, situations{}, make(pathsBySeat, len(wholeProfile.seats)))
+		})
+	}
+}
+
 func simulate(t *testing.T, p *profile, seed uint64, saw situations, paths pathsBySeat) {
 	s := newSim(t, p, seed)
 	s.saw, s.paths = saw, paths

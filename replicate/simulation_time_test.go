@@ -91,8 +91,9 @@ func (s *sim) runFrame(w *watcher) {
 	s.trace.frame(w)
 }
 
-// bareAck bounds an acknowledgement that has no input and no message, which always goes.
-const bareAck = 8 * 24
+// bareAck is the usual most for an acknowledgement that has no input and no message, which
+// always goes. Its report of heavy loss can take it up to longAck.
+const bareAck, longAck = 8 * 24, 8 * 80
 
 func (s *sim) sendAck(w *watcher) {
 	if w.timed {
@@ -106,7 +107,7 @@ func (s *sim) sendAck(w *watcher) {
 	s.check(len(w.ack)+s.cfg.Overhead <= s.cfg.PacketLimit, "an ack of %d bytes", len(w.ack))
 	if w.format == 2 && !w.sendsInputs() {
 		total := s.spend(&w.upSpent, max(8*len(w.ack)-bareAck, 0))
-		s.check(total <= w.upBudget, "%d bits of messages in a second, over %d", total, w.upBudget)
+		s.check(total <= w.upBudget || 8*len(w.ack) <= longAck, "%d bits of messages in a second, over %d", total, w.upBudget)
 	}
 	w.up.Send(w.ack, s.now)
 	w.acks++

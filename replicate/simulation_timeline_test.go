@@ -131,6 +131,9 @@ func (s *sim) checkPose(w *watcher, tr *lifeline, at float64, got state, there b
 	if to.final {
 		least, most = t.died, t.died+1
 	}
+	if !there && w.mayAwaitParent(tr) {
+		return
+	}
 	if !there {
 		s.check(at >= float64(least), "%v is not drawn at %v, though there from %d until %d", t.key, at, from.tick, least)
 		s.saw["not drawn after its end"]++
@@ -145,11 +148,20 @@ func (s *sim) checkPose(w *watcher, tr *lifeline, at float64, got state, there b
 	}
 }
 
+// mayAwaitParent reports whether a child has come back into view since it left, and has
+// not entered. While it waits for its parent, its earlier stay is not drawn either.
+func (w *watcher) mayAwaitParent(tr *lifeline) bool {
+	last := &tr.marks[len(tr.marks)-1]
+	return tr.thing.wasChild && last.visit == nil && w.ever[tr.thing.key] > last.tick
+}
+
 func (s *sim) checkBlend(key replicate.Key, at float64, got state, from, to *mark) {
 	shows := func(m *mark) bool {
 		return got.discrete() == m.discrete() && (got.stock == nil || sameRelease.sameStock(got.stock, *m.stock))
 	}
-	if early := from.jumps != to.jumps || to.visit == nil; !shows(from) && (!early || !shows(to)) {
+	const oldestJump = 64 // ticks: an update cannot say that a teleport was longer ago
+	mayHaveJumped := from.jumps != to.jumps || to.jumps > 0 && to.tick-from.tick >= oldestJump
+	if early := mayHaveJumped || to.visit == nil; !shows(from) && (!early || !shows(to)) {
 		s.failf("%v is drawn at %v as %v, and was %v at %d", key, at, got, from.state, from.tick)
 	}
 	p, _ := got.position()

@@ -49,7 +49,9 @@ type watcher struct {
 	ticks     map[replicate.Key]uint64
 	notified  map[replicate.Key]bool
 	stocks    map[replicate.Key]heldStock
+	showings  map[showing]bool
 	lifelines map[replicate.Key]*lifeline
+	orphaned  map[uint64]view // by tick: views that may be needed after they are no longer remembered
 }
 
 // stream lasts until Viewer.Reset or Viewer.Resume.
@@ -85,12 +87,21 @@ func (w *watcher) servedAt(tick uint64) (servedTick, bool) {
 	return servedTick{}, false
 }
 
+// viewAt returns the view of a tick that is remembered, or at which a child was kept waiting.
+func (w *watcher) viewAt(tick uint64) view {
+	if served, ok := w.servedAt(tick); ok {
+		return served.view
+	}
+	return w.orphaned[tick]
+}
+
 func (s *sim) newWatcher(seat int) *watcher {
 	s.tags++
 	w := &watcher{
 		seat: seat, outlook: outlook{tag: s.tags, radius: s.profile.radius, margin: pick[float32](s, 0, 3)},
 		ever: map[replicate.Key]uint64{}, picture: view{}, ticks: map[replicate.Key]uint64{}, notified: map[replicate.Key]bool{},
-		stocks: map[replicate.Key]heldStock{}, lifelines: map[replicate.Key]*lifeline{}, furtherTicks: map[string]uint64{},
+		stocks: map[replicate.Key]heldStock{}, showings: map[showing]bool{}, lifelines: map[replicate.Key]*lifeline{}, furtherTicks: map[string]uint64{},
+		orphaned:  map[uint64]view{},
 		simSchema: pick(s, s.profile.schemas...), format: cmp.Or(s.profile.seats[seat].format, pick(s, s.profile.formats...)), further: s.chance(0.8),
 	}
 	w.self = w
@@ -210,8 +221,8 @@ func (s *sim) listenForEntities(w *watcher) {
 		s.check(!w.notified[key], "%v entered twice", key)
 		w.notified[key] = true
 		seen, _ := w.replica.Sighting(key)
-		served, _ := w.servedAt(seen.Tick)
-		if parent := served.view[key].parent; parent != 0 && !served.view[parent].unknown {
+		sent := w.viewAt(seen.Tick)
+		if parent := sent[key].parent; parent != 0 && !sent[parent].unknown {
 			s.check(w.notified[parent], "%v arrived before its parent", key)
 			s.saw["child"]++
 		}
@@ -304,6 +315,9 @@ func (s *sim) noteVisits(w *watcher, want view) {
 			s.countEntry(w, &seen)
 		}
 		w.ever[key], seen.visit.last = tick, tick
+		if seen.version != nil {
+			w.showings[showing{seen.version, seen.owned, seen.grouped}] = true
+		}
 	}
 }
 
@@ -382,6 +396,9 @@ func (s *sim) checkPacket(w *watcher) {
 	for id := range w.kinds.all() {
 		orphans := w.format == 2 && updates[id] < served.updates[id] && w.awaitsParent(served.view)
 		s.check(updates[id] == served.updates[id] || orphans, "the packet updated %v of each kind, and Kind.Stats counted %v", updates, served.updates)
+		if orphans {
+			w.orphaned[served.tick] = served.view
+		}
 	}
 	s.checkNewCrowds(w, served.crowd)
 	if w.format == 2 {
@@ -435,8 +452,7 @@ func (s *sim) checkEntity(w *watcher, key replicate.Key, got state) uint64 {
 	seen, _ := w.replica.Sighting(key)
 	want, known := w.picture[key]
 	if last := w.ticks[key]; seen.Tick != last || !known {
-		served, _ := w.servedAt(seen.Tick)
-		want = served.view[key]
+		want = w.viewAt(seen.Tick)[key]
 		if adopted := w.format == 2 && !known && want.parent != 0; seen.Tick < last || seen.Tick != w.replica.Tick() && !adopted || want.thing == nil {
 			s.failf("%v went from tick %d to %d", key, last, seen.Tick)
 		}

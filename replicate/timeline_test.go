@@ -98,10 +98,10 @@ func TestLeaveHasTheLastState(t *testing.T) {
 		}}))
 		w.ok(w.survivors.Set(w.server, key, survivor{Bag: fullBag(2)}))
 		if later {
-			c.down.SetConfig(tripOf(100, 100))
+			require.NoError(t, c.down.SetConfig(tripOf(100, 100)))
 			w.step()
 			require.EqualValues(t, 1, c.down.Stats().Lost)
-			c.down.SetConfig(tripOf(100, 0))
+			require.NoError(t, c.down.SetConfig(tripOf(100, 0)))
 		}
 		w.ok(w.server.Despawn(key))
 		w.run(time.Second)

@@ -127,7 +127,7 @@ func (v *View) followFirstView() {
 		if place, found := v.ledger.find(s.firstView[0]); found {
 			n := &v.ledger.entries[place]
 			r, h := v.ledger.recordOf(n), s.client.Of(n.record)
-			if n.shape != 0 && (!r.Present(st) || h != nil && !h.Shows(1, 0)) {
+			if n.shape != 0 && (!r.Present(st) || r.orphan || h != nil && !h.Shows(1, 0)) {
 				return
 			}
 		}
