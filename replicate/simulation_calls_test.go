@@ -227,11 +227,17 @@ func (s *sim) checkAsNewAs(w *watcher, key replicate.Key, from uint64) {
 	s.check(held, "a message of tick %d arrived before %v", from, key)
 	seen, _ := w.replica.Sighting(key)
 	plain, collections := seen.Tick >= from, got.stock == nil
+	owned, grouped := seen.Owned, seen.Grouped // without a break, which empties what they show
+	for tick := from; tick <= w.replica.Tick(); tick++ {
+		if served, ok := w.servedAt(tick); ok {
+			owned, grouped = owned && served.view[key].owned, grouped && served.view[key].grouped
+		}
+	}
 	for tick := from; tick <= w.replica.Tick() && (!plain || !collections); tick++ {
 		if served, ok := w.servedAt(tick); ok {
 			want := served.view[key]
 			plain = plain || got.plain() == want.plain()
-			want.owned, want.grouped = want.owned && seen.Owned, want.grouped && seen.Grouped
+			want.owned, want.grouped = owned, grouped
 			collections = collections || w.release.sameStock(new(got.stock.shownTo(&want)), want.version.shownTo(&want))
 		}
 	}

@@ -45,10 +45,19 @@ func (v *messageView) Shows(key schema.Key, tick schema.Tick) bool {
 			return false
 		}
 	}
-	if parent := v.shared.world.Parent(n.index); n.shape != 0 && r.orphan && parent != 0 && !v.Shows(parent, 1) {
+	if n.shape != 0 && r.orphan && v.mayWithhold(n, &r, arriving) {
 		return false
 	}
 	return arriving || v.acknowledged(n, &r, tick)
+}
+
+// mayWithhold reports whether the client may be keeping an orphan from the game: for
+// want of its parent, or of an earlier one, until it is sent whole to say so.
+func (v *messageView) mayWithhold(n *entry, r *record, arriving bool) bool {
+	w, st := v.shared.world, v.ledger.stream
+	told := w.Attached(n.index) <= r.since && (arriving || r.HeldAfter(st, st.Arrived()) >= r.since)
+	parent := w.Parent(n.index)
+	return !told || parent != 0 && !v.Shows(parent, 1)
 }
 
 // acknowledged reports whether the client is known to have an entity's plain fields
