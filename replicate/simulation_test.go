@@ -77,12 +77,19 @@ func TestSimulation(t *testing.T) {
 }
 
 func TestRareSchedules(t *testing.T) {
-	for name, seed := range map[string]uint64{
-		"small packets fill a short queue":             368,
-		"a child of the first view waits for a parent": 1801,
+	for name, rare := range map[string]struct {
+		*profile
+		seed uint64
+	}{
+		"small packets fill a short queue":              {wholeProfile, 368},
+		"a child of the first view waits for a parent":  {wholeProfile, 1801},
+		"an event names a child that has been detached": {mixedProfile, 529},
+		"a slow frame follows a freeze":                 {wholeProfile, 5435},
+		"a slow frame's inputs overflow their packet":   {roughProfile, 1171},
+		"inputs come before a round trip is known":      {roughProfile, 8207},
 	} {
 		t.Run(name, func(t *testing.T) {
-			simulate(t, wholeProfile, seed, situations{}, make(pathsBySeat, len(wholeProfile.seats)))
+			simulate(t, rare.profile, rare.seed, situations{}, make(pathsBySeat, len(rare.seats)))
 		})
 	}
 }

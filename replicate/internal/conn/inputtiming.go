@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -14,6 +15,9 @@ const slowFrame = 200 * time.Millisecond
 // clockError is the least by which a client's clock must be shown wrong to excuse it.
 const clockError = 50 * time.Millisecond
 
+// unknownTrip stands for a round trip that has yet to be measured.
+const unknownTrip = time.Second
+
 // inputTiming turns a client's stamps into the ticks in which its inputs run.
 //
 // A stamp is only as good as the client's clock, which is behind after a slow frame
@@ -26,8 +30,9 @@ type inputTiming struct {
 	current schema.Tick // the tick that the game is working on
 	slowest schema.Tick // the longest delay that is not a stall
 
-	clock     int64       // the client's, when it made the last input seen
-	silence   schema.Tick // the ticks, run or missed, since that arrived
+	seq       uint64      // of the last input seen
+	clock     int64       // the client's, when it made that
+	silence   schema.Tick // the ticks, run or missed, that clock has yet to show
 	last      schema.Tick // the tick given to the last input scheduled
 	excusedAt schema.Tick // from this tick, for slowest, no input is too late; 0 before the first
 }
@@ -36,8 +41,8 @@ func madeAt(s codec.Stamp) int64 { return s.Tick - s.Lead }
 
 // arrive prepares for the new inputs in an acknowledgement of the tick acked.
 func (t *inputTiming) arrive(stamps []codec.Stamp, acked, current, silence schema.Tick, roundTrip time.Duration) {
-	t.current, t.silence = current, silence
-	t.slowest = t.cfg.Early + schema.TicksIn(roundTrip, t.cfg.Interval)
+	t.current, t.silence = current, t.silence+silence
+	t.slowest = t.cfg.Early + schema.TicksIn(cmp.Or(roundTrip, unknownTrip), t.cfg.Interval)
 	// A client's first inputs are stamped with no lead.
 	if t.excusedAt == 0 || t.clockWasBehind(stamps, acked) || t.fromSlowFrame(stamps) {
 		t.excusedAt = current
@@ -59,8 +64,13 @@ func (t *inputTiming) clockWasBehind(stamps []codec.Stamp, acked schema.Tick) bo
 
 // fromSlowFrame reports whether the oldest input is too late, and was made in one
 // frame with many more. Nothing else shows such a frame if no packet came during it.
+// A small packet may hold only the newer half of them.
 func (t *inputTiming) fromSlowFrame(stamps []codec.Stamp) bool {
-	many := min(max(int(schema.TicksIn(slowFrame, t.cfg.Interval)), 2), codec.MaxInputs)
+	many := min(int(schema.TicksIn(slowFrame, t.cfg.Interval)), codec.MaxInputs)
+	if stamps[0].Seq > t.seq+1 {
+		many /= 2
+	}
+	many = max(many, 2)
 	return len(stamps) >= many && madeAt(stamps[0]) == madeAt(stamps[many-1]) && t.tooLate(stamps[0])
 }
 
@@ -81,7 +91,9 @@ func (t *inputTiming) place(s codec.Stamp) (schema.Tick, bool) {
 	// A clock that has crept ahead has merely outrun the server. One that gains more
 	// at once than a freeze could explain is at fault.
 	leapt := madeAt(s) > max(t.clock+int64(t.silence), int64(t.current))+int64(t.cfg.Late+t.cfg.Early)
-	t.clock, t.silence = madeAt(s), 0
+	// The inputs of a slow frame may be stamped before the clock has caught up with it.
+	unspent := min(max(t.clock+int64(t.silence)-madeAt(s), 0), int64(t.cfg.Late+t.cfg.Early))
+	t.seq, t.clock, t.silence = s.Seq, madeAt(s), schema.Tick(unspent)
 	if leapt || t.tooLate(s) && t.current > t.excusedAt+t.slowest {
 		return 0, false
 	}
