@@ -86,6 +86,7 @@ func TestRareSchedules(t *testing.T) {
 		"an event names a child that has been detached": {mixedProfile, 529},
 		"a slow frame follows a freeze":                 {wholeProfile, 5435},
 		"a slow frame's inputs overflow their packet":   {roughProfile, 1171},
+		"a freeze follows a stall":                      {mixedProfile, 1660},
 		"inputs come before a round trip is known":      {roughProfile, 8207},
 	} {
 		t.Run(name, func(t *testing.T) {

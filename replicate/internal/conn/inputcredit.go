@@ -14,14 +14,17 @@ type inputCredit struct {
 }
 
 // accrue adds the credit up to the tick current, which a server that had kept to
-// its rate would call due. At most burst inputs are saved up. It returns the ticks,
-// run and missed, since the last call.
+// its rate would call due. At most burst inputs are saved up, and as many again earned
+// in one silence, so that a stall does not spend what a freeze will need. It returns
+// the ticks, run and missed, since the last call.
 func (c *inputCredit) accrue(current, due schema.Tick, burst uint64) schema.Tick {
 	if due > current {
 		c.missed = max(c.missed, due-current)
 	}
 	ticks := current + c.missed - c.paid
-	c.left = min(c.left+min(uint64(ticks), burst)*(inputCost+1), burst*inputCost)
+	if ticks > 0 {
+		c.left = min(c.left, burst*inputCost) + min(uint64(ticks), burst)*(inputCost+1)
+	}
 	c.paid += ticks
 	return ticks
 }
