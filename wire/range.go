@@ -3,19 +3,13 @@ package wire
 import (
 	"math"
 	"math/bits"
+
+	"github.com/earshot-go/earshot/internal/scale"
 )
 
 // Range quantises floats between two bounds to evenly spaced codes, from zero to
 // [Range.Max]. Make one with [NewRange] or [NewRangeBits].
-type Range struct {
-	// Code c stands for origin + (first+c)*step.
-	origin, first, step float64
-	perUnit             float64 // 1/step
-	lo, hi              float32 // the bounds of Contains
-	max                 uint32
-	bits                uint8
-	fine                bool // codes may lie closer together than float32s do
-}
+type Range scale.Scale
 
 // NewRange returns the range whose codes are the whole multiples of step, from
 // the one nearest lo to the one nearest hi. Zero, and 12.34 at a step of 0.01,
@@ -69,62 +63,27 @@ func NewRangeBits(lo, hi float64, bits int) Range {
 }
 
 func newRange(lo, hi, origin, first, last, step float64, bits int) Range {
-	r := Range{
-		origin: origin, first: first, step: step, perUnit: 1 / step,
-		max: uint32(last - first), bits: uint8(bits),
-		fine: step < max(-lo, hi)*0x1p-21 || step < 0x1p-140,
-	}
-	half := float64(step / 2)
 	if max(-float64(first*step), float64(last*step)+origin) > math.MaxFloat32*(1+0x1p-30) {
 		panic("wire: the step nearest lo or hi is not finite as a float32")
 	}
-	r.lo = min(float32(max(lo-half, -math.MaxFloat32)), r.Decode(0))
-	r.hi = max(float32(min(hi+half, math.MaxFloat32)), r.Decode(r.max))
-	return r
+	return Range(scale.New(lo, hi, origin, first, last, step, bits))
 }
 
 // Encode returns the code nearest v, clamped to the range. NaN counts as zero.
 // Encoding a decoded value gives a code that decodes to the same value.
-func (r Range) Encode(v float32) uint32 {
-	// The conversion round the product forbids a fused multiply-add.
-	t := float64((float64(v)-r.origin)*r.perUnit) - r.first + 0.5
-	if t >= 0 && t < float64(r.max)+1 && !r.fine {
-		return uint32(int64(t))
-	}
-	return r.encodeEdge(v, t)
-}
-
-func (r Range) encodeEdge(v float32, t float64) uint32 {
-	if math.IsNaN(float64(v)) {
-		return r.Encode(0)
-	}
-	c := uint32(int64(min(max(t, 0), float64(r.max))))
-	if r.fine && r.Decode(c) != v {
-		// Floats are spaced unevenly at a power of two, where the nearest code
-		// may round away from v although its neighbour rounds to it.
-		if c > 0 && r.Decode(c-1) == v {
-			return c - 1
-		}
-		if c < r.max && r.Decode(c+1) == v {
-			return c + 1
-		}
-	}
-	return c
-}
+func (r Range) Encode(v float32) uint32 { return (*scale.Scale)(&r).Encode(v) }
 
 // Decode returns the value of a code. Codes above [Range.Max] are clamped.
-func (r Range) Decode(code uint32) float32 {
-	return float32(float64((float64(min(code, r.max))+r.first)*r.step) + r.origin)
-}
+func (r Range) Decode(code uint32) float32 { return (*scale.Scale)(&r).Decode(code) }
 
 // Contains reports whether v is within half a step of the range. NaN is not.
-func (r Range) Contains(v float32) bool { return v >= r.lo && v <= r.hi }
+func (r Range) Contains(v float32) bool { return (*scale.Scale)(&r).Contains(v) }
 
 // Bits returns the width of a code.
-func (r Range) Bits() int { return int(r.bits) }
+func (r Range) Bits() int { return (*scale.Scale)(&r).Bits() }
 
 // Max returns the largest code.
-func (r Range) Max() uint32 { return r.max }
+func (r Range) Max() uint32 { return (*scale.Scale)(&r).Max() }
 
 // Step returns the distance between the values of neighbouring codes.
-func (r Range) Step() float64 { return r.step }
+func (r Range) Step() float64 { return (*scale.Scale)(&r).Step() }

@@ -78,25 +78,26 @@ func NewRunIDs(write func(w *wire.Writer, gap uint32)) (ids RunIDs) {
 func WriteRun(w *wire.Writer, run []Packed, ids *RunIDs) (count, span int) {
 	var pending uint64
 	var size uint32
+	gap, skipped, end := uint(0), 0, len(run)
 	for i, p := range run {
-		if p == Skip {
+		if p&^Skip == 0 {
+			if p == 0 || gap == maxRunGap {
+				end = i
+				break
+			}
+			gap, skipped = gap+1, skipped+1
 			continue
 		}
-		gap := uint(i - span)
-		if p == 0 || gap > maxRunGap {
-			break
-		}
-		id := ids[gap]
-		if size+id.Size()+p.Size() > 64 {
+		id := ids[gap%(maxRunGap+1)]
+		bits, n := p.Body()<<id.Size()|id.Body(), id.Size()+p.Size()
+		if size+n > 64 {
 			w.Bits(pending, int(size))
 			pending, size = 0, 0
 		}
-		pending |= (p.Body()<<id.Size() | id.Body()) << (size & 63)
-		size += id.Size() + p.Size()
-		count, span = count+1, i+1
+		pending, size, gap = pending|bits<<(size&63), size+n, 0
 	}
 	w.Bits(pending, int(size))
-	return count, span
+	return end - skipped, end - int(gap)
 }
 
 // WriteAdjacent writes the code for no gap, and the body of a packed difference.

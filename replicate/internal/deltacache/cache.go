@@ -62,16 +62,14 @@ type Column struct {
 	places []uint32 // by index: where in packed it is; nil if packed goes by index
 }
 
-// Filled reports whether the differences were packed ahead.
-func (c *Column) Filled() bool { return c.packed != nil }
-
-// At returns an entity's difference, or zero, if the column is filled, and else its index.
-func (c *Column) At(index uint32) codec.Packed {
-	if int(index) < len(c.places) {
-		index = c.places[index]
+// At returns an entity's difference, or zero, from the parts of a column that is filled,
+// and else its index. As arguments, those parts stay in registers through a loop.
+func At(packed []uint64, places []uint32, index uint32) codec.Packed {
+	if int(index) < len(places) {
+		index = places[index]
 	}
-	if int(index) < len(c.packed) {
-		return codec.Packed(c.packed[index])
+	if int(index) < len(packed) {
+		return codec.Packed(packed[index])
 	}
 	return codec.Packed(index)
 }
@@ -86,8 +84,11 @@ func newPacker(ages Ages) Packer {
 	return p
 }
 
-// Column returns the differences that were packed ahead.
-func (p *Packer) Column() Column { return p.column }
+// Filled reports whether the differences were packed ahead.
+func (p *Packer) Filled() bool { return p.column.packed != nil }
+
+// Column returns them, for [At].
+func (p *Packer) Column() (packed []uint64, places []uint32) { return p.column.packed, p.column.places }
 
 const maxColumns = 32
 
@@ -136,21 +137,22 @@ func (c *Cache) Len() int { return len(c.popular) }
 
 // Get returns an entity's difference, or zero unless it is steady for all the ages.
 func (c *Cache) Get(p *Packer, index uint32) codec.Packed {
-	if p.column.Filled() {
-		return p.column.At(index)
+	if p.Filled() {
+		return At(p.column.packed, p.column.places, index)
 	}
 	return c.pack(p, c.world.Entity(index))
 }
 
 func (c *Cache) pack(p *Packer, e *world.Entity) codec.Packed {
-	if !e.SteadyFor(p.c, c.world.Tick()) {
+	if !e.SteadyFor(p.c, c.world.Tick()) || e.Slot() == 0 {
 		return 0
 	}
 	t := c.world.Table(e.Kind())
+	past := t.Past(e)
 	if p.Ages&isTwo != 0 {
-		return c.motions[e.Kind()].Pack(t.Current(e), t.Ago(e, p.a), t.Ago(e, p.b), t.Ago(e, p.c), &p.weights)
+		return c.motions[e.Kind()].Pack(past.Ago(0), past.Ago(p.a), past.Ago(p.b), past.Ago(p.c), &p.weights)
 	}
-	return codec.Pack(t.Layout, t.Current(e), t.Ago(e, p.a), t.Ago(e, p.b), p.slope)
+	return codec.Pack(t.Layout, past.Ago(0), past.Ago(p.a), past.Ago(p.b), p.slope)
 }
 
 // Refresh follows each commit. It chooses the ages most in demand, and clears the demand.

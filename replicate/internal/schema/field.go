@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/earshot-go/earshot/internal/scale"
 	"github.com/earshot-go/earshot/wire"
 )
 
@@ -58,15 +59,15 @@ type Field struct {
 	Type    Type
 	Stepped bool
 	Axis    Axis
-	Need    Shape      // what a viewer must have to see it
-	Bits    int        // of each code
-	Lo      int64      // the integer that code 0 stands for
-	Max     uint32     // the largest code, or the greatest length
-	Scale   wire.Range // floats only
-	Bounds  [3]float64 // a float's lo, hi and step
-	Elem    *Layout    // a list's or a map's elements; a map's first field is its key
-	Default *[]uint32  // its words for a peer that lacks the field; nil for the code nearest zero
-	Word    int        // its first word in a state, or its place among the collections; set by its layout
+	Need    Shape       // what a viewer must have to see it
+	Bits    int         // of each code
+	Lo      int64       // the integer that code 0 stands for
+	Max     uint32      // the largest code, or the greatest length
+	Scale   scale.Scale // floats only
+	Bounds  [3]float64  // a float's lo, hi and step
+	Elem    *Layout     // a list's or a map's elements; a map's first field is its key
+	Default *[]uint32   // its words for a peer that lacks the field; nil for the code nearest zero
+	Word    int         // its first word in a state, or its place among the collections; set by its layout
 }
 
 // Smooth reports whether the field is predicted and blended.
@@ -80,7 +81,7 @@ func NewFloat(name string, lo, hi, step float64) (f Field, err error) {
 			err = fmt.Errorf("range %g to %g by %g: %v", lo, hi, step, p)
 		}
 	}()
-	f.Scale = wire.NewRange(lo, hi, step)
+	f.Scale = scale.Scale(wire.NewRange(lo, hi, step))
 	f.Bits, f.Max = f.Scale.Bits(), f.Scale.Max()
 	return f, nil
 }

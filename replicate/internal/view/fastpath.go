@@ -106,11 +106,12 @@ func (e *encoder) newSteady(ages deltacache.Ages, oldest codec.Seq, ids *codec.R
 // packets, so its length fits 16 bits.
 func (c *collector) gather(run *[maxRun]codec.Packed, entries []entry, kind uint8) int {
 	entries = entries[:min(len(entries), maxRun)]
-	cached, older := c.steady.packer.Column(), c.steady.oldest
+	packed, places := c.steady.packer.Column()
+	older := c.steady.oldest
 	for i := range entries {
 		switch n := &entries[i]; {
 		case n.path == pathSteady && n.kind == kind && int16(older-n.start) >= 0:
-			run[i%maxRun] = cached.At(n.index)
+			run[i%maxRun] = deltacache.At(packed, places, n.index)
 		case n.stillIdle(c.world, c.last):
 			run[i%maxRun] = codec.Skip
 		default:
@@ -125,7 +126,7 @@ func (c *collector) gather(run *[maxRun]codec.Packed, entries []entry, kind uint
 func (c *collector) encodeRun(entries []entry, u *batch.Update) int {
 	s, packer := c.scratch, &c.steady.packer
 	run := s.run[:c.gather(&s.run, entries, u.Kind)]
-	for i, cached := 0, packer.Column(); !cached.Filled() && i < len(run); i++ {
+	for i := 0; !packer.Filled() && i < len(run); i++ {
 		if entries[i].path == pathSteady {
 			if run[i] = c.shared.cache.Get(packer, entries[i].index); run[i] == 0 {
 				break
@@ -135,9 +136,10 @@ func (c *collector) encodeRun(entries []entry, u *batch.Update) int {
 	from := s.Batch.Arena.Len()
 	count, span := codec.WriteRun(&s.Batch.Arena, run, c.steady.ids)
 	if count > 0 {
+		s.Batch.Updates = append(s.Batch.Updates, *u) // before changing it, which would stall the copy
+		u = &s.Batch.Updates[len(s.Batch.Updates)-1]
 		u.Count, u.Skipped = uint8(count), uint8(span-count)
 		s.Batch.EndBody(u, from+codec.NoGapBits, batch.Run) // the first gap is written with the update
-		s.Batch.Updates = append(s.Batch.Updates, *u)
 		s.usage.Add(packer.Ages, count)
 	}
 	return span

@@ -14,6 +14,22 @@ func (t *Table) Ago(e *Entity, ticks schema.Tick) []uint32 {
 	return t.history.states.at(e.slot, t.history.layer(ticks))
 }
 
+// Past is the states within the history of an entity that has changed within it. It
+// finds several of them for less than [Table.Ago] does.
+type Past struct {
+	words []uint32 // from its state in the first layer
+	h     *history
+}
+
+// Past returns that of an entity whose [Entity.Slot] is not 0.
+func (t *Table) Past(e *Entity) Past { return Past{t.history.states.from(e.slot), &t.history} }
+
+// Ago returns the state of so many ticks ago, fewer than the history.
+func (p Past) Ago(ticks schema.Tick) []uint32 {
+	from := p.h.layer(ticks) * p.h.states.stride
+	return p.words[from : from+p.h.states.width]
+}
+
 // CurrentCollections returns all of an entity's collections at the last tick.
 func (t *Table) CurrentCollections(e *Entity) schema.Collections {
 	if len(t.Collections) == 0 {

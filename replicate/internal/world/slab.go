@@ -28,6 +28,11 @@ func (s *slab) at(row uint32, layer int) []uint32 {
 	return s.pages[row>>(s.shift&31)][from : from+s.width]
 }
 
+// from returns the rest of a row's page, from its state in the first layer.
+func (s *slab) from(row uint32) []uint32 {
+	return s.pages[row>>(s.shift&31)][int(row&(1<<(s.shift&31)-1))*s.width:]
+}
+
 // addRow returns a new row, with no promise of its states.
 func (s *slab) addRow() uint32 {
 	if int(s.rows>>s.shift) == len(s.pages) {

@@ -94,18 +94,22 @@ func (t *Table) stage(r uint32, state []uint32) bool {
 
 // commit makes the staged state the current one, and reports whether any public
 // field changed and whether a smooth one did.
-func (t *Table) commit(e *Entity, index uint32, tick schema.Tick) (public, moved bool) {
-	row, next := t.rows.At(e.row), t.staged(e)
-	changed := t.commitCollections(e.row) // a bit for each class
+func (t *Table) commit(e *Entity, index uint32, next []uint32, tick schema.Tick) (public, moved bool) {
+	row, current := t.rows.At(e.row), t.Current(e)
+	var changed uint // a bit for each class
+	if len(t.Collections) > 0 {
+		changed = t.commitCollections(e.row)
+	}
 	if row.born == 0 {
 		changed, moved, row.born = t.allClasses(), true, tick
-		copy(t.settled(e), next)
-	} else if lanes, smooth := t.compare(next, t.Current(e)); lanes != 0 {
+		copy(current, next)
+	} else if lanes, smooth := t.compare(next, current); lanes != 0 {
 		changed, moved = changed|lanes, smooth
 		if e.slot == noSlot {
-			e.slot = t.history.admit(index, t.settled(e))
+			e.slot = t.history.admit(index, current)
+			current = t.Current(e)
 		}
-		copy(t.Current(e), next)
+		copy(current, next)
 	}
 	if changed == 0 {
 		return false, false
@@ -136,9 +140,6 @@ func (t *Table) compare(a, b []uint32) (classes uint, moved bool) {
 
 // commitCollections returns the classes in which one has changed.
 func (t *Table) commitCollections(r uint32) (classes uint) {
-	if len(t.Collections) == 0 {
-		return 0
-	}
 	c := t.collections.At(r)
 	for i, f := range t.Collections {
 		if c.staged.At(i) != c.current.At(i) {

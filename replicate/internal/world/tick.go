@@ -15,17 +15,17 @@ func (w *World) Commit() {
 		t.advance(&w.entities, w.tick)
 	}
 	for _, index := range w.restructured {
-		if w.Entity(index).flags&despawnPending != 0 {
+		if e := w.Entity(index); e.flags&despawnPending != 0 {
 			w.remove(index)
 		} else {
-			w.commit(index)
+			w.commit(e, index)
 		}
 	}
 	w.restructured = w.restructured[:0]
 	for _, s := range w.stagers {
 		for _, index := range s.touched {
-			if w.Entity(index).flags&isTouched != 0 {
-				w.commit(index)
+			if e := w.Entity(index); e.flags&isTouched != 0 {
+				w.commit(e, index)
 			}
 		}
 		s.touched = s.touched[:0]
@@ -44,23 +44,23 @@ func (w *World) restructure(index uint32, f flags) {
 	e.flags |= isTouched | isReassigned | f
 }
 
-func (w *World) commit(index uint32) {
-	e := w.Entity(index)
+func (w *World) commit(e *Entity, index uint32) {
 	t := w.tables[e.kind]
+	next := t.staged(e)
 	if e.flags&isReassigned != 0 {
 		if !e.Live() && t.Placed() {
-			*w.positions.At(index) = t.Position(t.staged(e))
+			*w.positions.At(index) = t.Position(next)
 		}
 		w.reassign(index)
 	}
-	public := w.commitState(e, index)
+	public := w.commitState(t, e, index, next)
 	e.flags &^= isTouched | hasJumped | isReassigned
 	if !public {
 		return
 	}
 	w.changed = append(w.changed, index)
 	if t.Placed() {
-		at, was := t.Position(t.staged(e)), w.positions.At(index)
+		at, was := t.Position(next), w.positions.At(index)
 		if e.flags&isIndexed != 0 && (at.X != was.X || at.Z != was.Z) {
 			w.grid.Move(w.Space(index), index, *was, at, uint32(w.tick))
 		}
@@ -69,9 +69,8 @@ func (w *World) commit(index uint32) {
 }
 
 // commitState reports whether any public field changed.
-func (w *World) commitState(e *Entity, index uint32) bool {
-	t := w.tables[e.kind]
-	public, moved := t.commit(e, index, w.tick)
+func (w *World) commitState(t *Table, e *Entity, index uint32, next []uint32) bool {
+	public, moved := t.commit(e, index, next, w.tick)
 	if public {
 		if e.changed != w.tick-1 {
 			e.steady = 0
