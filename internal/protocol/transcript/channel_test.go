@@ -17,6 +17,7 @@ func writeChannel(s *script) {
 	writeReports(s)
 	writeSending(s)
 	writeFilling(s)
+	writeExactFits(s)
 }
 
 // polled is section for a poll of one stream.
@@ -222,4 +223,24 @@ func writeFilling(s *script) {
 	s.greeting.epoch, s.greeting.limit = 8, 24
 	s.gives(packet{header: s.greeting.String()})
 	s.acksPart(report(1, []int{0, 0}, map[int]int{0: 1, 1: 0, 2: 0, 3: 0, 4: 0}))
+}
+
+// writeExactFits tries each limit in a range, at each of the eight offsets that lost
+// packets give, so that every rule for filling a packet meets its boundary.
+func writeExactFits(s *script) {
+	for limit := 12; limit <= 36; limit++ {
+		for lost := range 8 {
+			s.beginPlaying(f("A limit of %d bytes, after %d lost packets.", limit, lost), usualGreeting)
+			s.greeting.epoch, s.greeting.limit = 8, limit
+			s.applies(packet{header: s.greeting.String()})
+			s.applies(packet{lost: lost, part: s.section()})
+			s.step("upload photo 1 " + quote(strings.Repeat("a", 17)))
+			for n := range 4 {
+				if sent := s.do("up"); assert.Len(s.t, sent, 1) {
+					assert.LessOrEqual(s.t, len(sent[0])/2, limit)
+				}
+				s.step(f("input %d", n))
+			}
+		}
+	}
 }

@@ -69,6 +69,7 @@ func writeShapes(s *script) {
 	s.gives(packet{diffs: []string{"g0:1 1 0 1 g6:1 0 1 u2:2 0 0 0 0 1 u3:1 x:ff 0 0"}},
 		"change 1:0", `held 1:0 @109 near,owned link 3:0 3 0 0,0,0,1 "\xff" 1:0`)
 	s.comment("Such a difference may be of any size, and counts mod 2^width: here 2^63 - 2.")
+	s.refuses("But not 2^64.", endsEarly, diffs("g0:1 1 0 1 u58:0 1 u58:1 u6:0 0 0 0 0 0 0 0 0 0"))
 	s.gives(diffs("g0:1 1 0 1 g6:18446744073709551611 0 0 0 0 0 0 0 0 0"), "change 1:0", `held 1:0 @110 near,owned link 1:0 3 0 0,0,0,1 "\xff" 1:0`)
 }
 
@@ -171,6 +172,9 @@ func writeExtras(s *script) {
 	s.gives(packet{crowds: "u8:0"}, "crowd none")
 	s.begin("Crowds where no kind has a position.", description{})
 	s.gives(packet{crowds: "u8:1 u16:9 u16:9 g0:0"}, "crowd x=0 z=0 count=1")
+	point := []field{{name: "x", typ: floatType, lo: 3, hi: 3, step: 1, axis: 1}, {name: "z", typ: floatType, lo: -3, hi: -3, step: 1, axis: 3}}
+	s.begin("Crowds where the axes have one value.", description{kinds: []definition{{name: "point", fields: point}}})
+	s.gives(packet{crowds: "u8:1 u16:9 u16:9 g0:0"}, "crowd x=3 z=-3 count=1")
 	wide := []field{{name: "x", typ: floatType, lo: -2, hi: 20.1, step: 1, axis: 1}, {name: "z", typ: floatType, lo: -30, hi: 1, step: 1, axis: 3}}
 	s.begin("Their bounds are those of all kinds together, unrounded.", description{kinds: []definition{basic.kinds[0], {name: "wide", fields: wide}}})
 	s.gives(packet{crowds: "u8:2 u16:0 u16:0 g0:0 u16:65535 u16:65535 g0:0"}, "crowd x=-8 z=-30 count=1", "crowd x=20.100000381469727 z=8 count=1")

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"encoding/hex"
 	"math"
 	"strings"
 )
@@ -60,6 +61,12 @@ func writeInputs(s *script) {
 	s.gives(status(9, 0, 0), "synced 0")
 	s.acksPart("")
 
+	s.beginPlaying("A status may say that no input has run.", usualGreeting)
+	s.step("input 1")
+	s.step("input 2")
+	s.gives(status(0, 1, 0), "synced 2")
+	s.acksInputs(2, stamped(-1, 1, -512, -2, "u4:2"))
+
 	for _, c := range []struct{ limit, count int }{{1200, 32}, {88, 32}, {87, 16}, {30, 8}, {10, 1}, {9, 0}} {
 		g := usualGreeting
 		g.limit = 1200
@@ -102,6 +109,8 @@ func writeValues(s *script) {
 	s.step("call put 5.75", "refused")
 	sent("A value is multiplied by 1 / step, not divided by the step.", field{typ: floatType, hi: 147, step: 49}, "24.5", "u2:1", "73.5", "u2:1")
 	sent("A float of 32 bits.", field{typ: floatType, lo: -1 << 31, hi: 1<<31 - 1, step: 1}, "-2147483648", "u32:0", "2147483520", "u32:4294967168", "-0.5", "u32:2147483648")
+	sent("At a power of two, the code that decodes to a value is not the nearest.", field{typ: floatType, lo: -2e7, hi: 2e7, step: 1.35},
+		"16777216", "u25:27242383", "-16777216", "u25:2387247")
 	sent("An angle wraps.", field{typ: angleType, bits: 3},
 		"0", "u3:0", single(math.Pi), "u3:4", single(-math.Pi), "u3:4", "-0.5", "u3:7", single(math.Pi/8), "u3:1", single(-math.Pi/8), "u3:7", "1000", "u3:1", "-1000000", "u3:0")
 	sent("A rotation drops its first greatest component, and is normalised.", field{typ: rotationType, bits: 4},
@@ -142,6 +151,22 @@ func writeValues(s *script) {
 	read("A uint64.", field{typ: uint64Type}, "u32:1 u32:4294967295", "18446744069414584321")
 	read("An int at the edge of 64 bits.", field{typ: intType, min: math.MinInt64, max: math.MinInt64 + math.MaxUint32}, "u32:1", "-9223372036854775807")
 	read("A string is bytes.", field{typ: stringType, most: 7}, "u3:7 x:efbbbf2022005c", `"\xef\xbb\xbf\x20\x22\x00\x5c"`)
+
+	for _, bytes := range []string{
+		"7f80", "c1bf", "c280", "c27f", "dfbf", "dfc0", "e09fbf", "e0a080", "ed9fbf", "eda080", "efbfbf", "e282",
+		"f08fbfbf", "f0908080", "f48fbfbf", "f4908080", "f5808080", "61e28261",
+	} {
+		read("A string keeps its bytes, at the edges of UTF-8.", field{typ: stringType, most: 4},
+			f("u3:%d x:%s", len(bytes)/2, bytes), quote(string(must(hex.DecodeString(bytes)))))
+	}
+
+	s.begin("Equal angles and rotations are not blended, which could wrap or round them.", description{kinds: []definition{
+		{name: "top", fields: []field{{name: "a", typ: angleType, bits: 3}, {name: "r", typ: rotationType, bits: 3}}},
+	}})
+	for range 2 {
+		s.applies(keyed("g4:1 g0:0 0 0 0 0 u3:4 u2:3 u3:0 u3:2 u3:1"))
+	}
+	s.step("draw 101.5", s.do("draw 101")...)
 
 	s.begin("A string that keeps its length has still changed.", description{kinds: []definition{{name: "sign", fields: []field{{name: "v", typ: stringType, most: 1}}}}})
 	s.applies(keyed("g4:1 g0:0 0 0 0 0 u1:1 x:61"))
@@ -241,6 +266,13 @@ func writeWindows(s *script) {
 	s.refuses("A report of more.", "never sent", packet{part: report(0, nil, map[int]int{payloads: 262})})
 	s.gives(packet{part: report(0, nil, map[int]int{payloads: 2})}, "upload done")
 	s.do("up")
+
+	s.begin("A message that exactly fills the capacity is sent.", basic)
+	s.do("up")
+	s.repeat(130, "upload photo 1 "+quote(strings.Repeat("a", 500)))
+	s.step("upload photo 1 " + quote(strings.Repeat("a", 65536-130*503-3)))
+	s.repeat(100, "up")
+	s.applies(packet{part: report(0, nil, map[int]int{payloads: 262})})
 }
 
 // writeLong takes a few seconds, and so is a file of its own.

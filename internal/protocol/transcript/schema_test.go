@@ -59,8 +59,8 @@ func writeSchemas(s *script) {
 	x, z := marked("x", unit, 1, 0, "0"), marked("z", unit, 3, 0, "0")
 	private := marked("v", flag, 0, 1, "0")
 	// Three collections of 2^18 bytes take 7 + 2 x 19 + 2^21 bits each.
-	sized := func(last int) described {
-		return kindOf(append(fields(3, "u4:12 g0:262144"), plain("v", f("u4:12 g0:%d", last)))...)
+	sized := func(last, bits int) described {
+		return kindOf(append(fields(3, "u4:12 g0:262144"), plain("v", f("u4:12 g0:%d", last)), plain("w", f("u4:4 s0:0 g0:%d", 1<<bits-1)))...)
 	}
 
 	s.comment("The client has no definitions, and is told nothing of what a sound description defines.")
@@ -75,11 +75,13 @@ func writeSchemas(s *script) {
 		{"names that are empty, or not UTF-8, and one in two lists", described{kinds: []string{named(""), "u8:1 x:ff g0:0", "u8:1 x:fe g0:0"}, events: []string{named("") + "0"}}},
 		{"a float of 2^32 codes", float("0", "4294967295", "1")},
 		{"a float of one code, 2^48 steps from 0", float("281474976710656", "281474976710656", "1")},
+		{"the greatest bound and step", float("0", "3.4028234663852886e38", "3.4028234663852886e38")},
 		{"the least step", float("0", "0", "1.401298464324817e-45")},
 		{"the widest int, ending at 2^63 - 1", only("u4:4 s0:9223372032559808512 g0:4294967295")},
 		{"the longest string", only("u4:6 g0:32767")},
 		{"collections 4 deep", nested(3, "u4:12 g0:1")},
-		{"a record of 2^20 bytes", sized(262121)},
+		{"a record of 2^20 bytes", sized(262121, 0)},
+		{"one of 2^23 bits", sized(262121, 6)},
 		{"a stepped bool with a default", kindOf("n:v u4:5 u2:0 u2:2 1 1 1")},
 	} {
 		s.fresh("Sound: "+c.title+".", description{})
@@ -150,7 +152,8 @@ func writeSchemas(s *script) {
 		{"a collection with one", badDefault, kindOf(marked("v", "u4:12 g0:1", 0, 0, "1"))},
 		{"a long string with one", badDefault, kindOf(marked("v", "u4:11 g0:1", 0, 0, "1"))},
 		{"a default above its max", outOfRange, kindOf(marked("v", "u4:4 s0:0 g0:2", 0, 0, "1 u2:3"))},
-		{"a record of 2^20 + 1 bytes", "may need", sized(262122)},
+		{"a record of 2^20 + 1 bytes", "may need", sized(262122, 0)},
+		{"one of 2^23 + 1 bits", "may need", sized(262121, 7)},
 		{"a byte left over", leftOver, described{payloads: records(1, "0 g0:1 u8:0")}},
 		{"a name that ends early", endsEarly, described{kinds: []string{"u8:9"}}},
 	} {
@@ -234,6 +237,12 @@ func writeBinding(s *script) {
 	s.gives(s.session(g, "x:"+saved(description{kinds: one("hero", flag)})))
 	s.step("input 1 0 1", "refused")
 	s.gives(keyed("g4:1 g0:0 0 0 0 0 1"), "enter 1:0", "held 1:0 @101 near hero")
+
+	friend := field{name: "friend", typ: refType}
+	s.gives(s.meets("An entity of an unknown kind is never held, so a Ref to it is 0:0 and it is not followed.",
+		description{kinds: one("hero", friend)}, description{kinds: slices.Concat(one("hero", friend), one("stranger"))}))
+	s.gives(keyed("g4:1 g0:0 0 u1:1 1 u5:5 0 1 g8:2 g0:0", "g4:1 g0:0 0 u1:0 1 u6:33 0 0 u24:1 u16:0"), "enter 2:0", "held 2:0 @101 near hero 0:0")
+	s.step("draw 101", "2:0 hero 0:0")
 
 	writeClamps(s)
 
