@@ -15,7 +15,7 @@ func Example() {
 	ships := replicate.Define(schema, "ship",
 		replicate.Float("x", func(s *Ship) *float32 { return &s.X }, -500, 500, 0.01).Axis(replicate.X),
 		replicate.Float("z", func(s *Ship) *float32 { return &s.Z }, -500, 500, 0.01).Axis(replicate.Z))
-	server, _ := replicate.NewServer(schema, replicate.Config{Radius: 50})
+	server, _ := replicate.NewServer(schema, replicate.Config{Format: 2, Radius: 50})
 	viewer, _ := server.AddViewer(replicate.ViewerConfig{Budget: 64_000}) // one for each client
 	replica, _ := replicate.NewReplica(schema, replicate.ReplicaConfig{}) // on the client
 	me, _ := ships.Spawn(server, Ship{})
