@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/chromedp/cdproto v0.161.4
 	github.com/chromedp/chromedp v0.24.8
-	github.com/earshot-go/earshot v0.0.0-20261225120057-35ae21de0c3a
+	github.com/earshot-go/earshot v0.0.0-20261226110500-b82952b8a880
 	github.com/earshot-go/earshot/replicate/transport v0.0.0
 	github.com/evanw/esbuild v0.28.2
 	github.com/golang-jwt/jwt/v5 v5.3.1

@@ -15,7 +15,7 @@ require (
 
 require (
 	github.com/coder/websocket v1.8.16
-	github.com/earshot-go/earshot v0.0.0-20261225120057-35ae21de0c3a
+	github.com/earshot-go/earshot v0.0.0-20261226110500-b82952b8a880
 	github.com/golang-jwt/jwt/v5 v5.3.1
 	github.com/pion/dtls/v3 v3.1.16
 	github.com/pion/logging v0.2.4
