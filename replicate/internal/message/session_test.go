@@ -242,9 +242,17 @@ func FuzzServerMessages(f *testing.F) {
 	addSeeds(f, c)
 	f.Fuzz(func(t *testing.T, stream uint8, first, second []byte) {
 		p := newPair(t, c, cfg)
+		id := format2.StreamID(stream % format2.Streams)
+		if id == format2.Events || id == format2.Collections { // the channel refuses all that goes up these
+			var w wire.Writer
+			p.client.Channel().Sender.Push(id, nil)
+			p.client.Channel().WriteAll(&w, codec.BitsIn(1200))
+			require.ErrorIs(t, p.up(&w), errs.ErrMalformed)
+			return
+		}
 		download := valid(p.server.SendPayload(0, bodyOf(c.Payloads[0].Layout, 1), []byte{1}))
 		for _, data := range [][]byte{first, second} {
-			p.client.Channel().Sender.Push(format2.StreamID(stream%format2.Streams), data[:min(len(data), 500)])
+			p.client.Channel().Sender.Push(id, data[:min(len(data), 500)])
 			p.exchange()
 		}
 		if p.fault != nil {
