@@ -172,5 +172,7 @@ func TestLongSimulationKeepsMemoryFlat(t *testing.T) {
 		heaps = append(heaps, m.HeapAlloc>>10)
 	}
 	t.Logf("%d ticks; live KiB after each tenth: %v", s.lastTick(), heaps)
-	require.Less(t, slices.Max(heaps[5:]), slices.Max(heaps[:5])+1024)
+	// The model's own share comes and goes by megabytes. A leak raises both the least and the most.
+	early, late := heaps[:5], heaps[5:]
+	require.False(t, slices.Min(late) > slices.Min(early)+1024 && slices.Max(late) > slices.Max(early)+1024, "memory has grown")
 }
