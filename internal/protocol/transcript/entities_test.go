@@ -40,6 +40,9 @@ func writeKeys(s *script) {
 	s.gives(diffs("g0:3 1 0 0 0"), "held 1:0 @104 near,subscribed,owned,controlled dot 8 0")
 	s.gives(keyed(dotWith(1, "1 u5:11 0 0 g0:0 0", 64)), "change 1:0", "held 1:0 @105 near,subscribed,owned dot 8 0")
 
+	s.begin("No edits follow an entity that is behind.", basic)
+	s.gives(keyed("g4:1 g0:0 0 u2:1 0 0 0 u4:3 1 1 0", dot(1, 64)), "enter 1:0", "enter 2:0", `held 1:0 @101 near,behind bag 3 [] ""`, "held 2:0 @101 near dot 8 0")
+
 	s.begin("The followed entity.", basic)
 	s.gives(packet{synced: true})
 	s.gives(packet{keyed: []string{followed(1), followed(1)}, synced: true}, "enter 1:0", "enter 2:0", "synced 0", "held 1:0 @102 near dot 0 0", "held 2:0 @102 near,followed dot 0 0")

@@ -267,6 +267,8 @@ func writeBinding(s *script) {
 	} {
 		s.ends(c.words, s.meets("It gives up on "+c.title+".", c.own, c.server))
 	}
+	s.gives(s.meets("A uint64 may have become an int that is never negative.", typed(field{typ: uint64Type}), typed(field{typ: intType, max: 9})))
+	s.gives(packet{events: []string{"g0:0 g0:0 u4:7"}}, "event @101 e 7")
 	s.fresh("A string may have become a long one.", typed(field{typ: stringType, most: 1}))
 	s.gives(s.session(usualGreeting, described{events: []string{named("e", plain("v", "u4:11 g0:99999")) + "0"}}.String()))
 	s.gives(packet{events: []string{"g0:0 g0:0" + changed(edit(0, 0, "x:68", "x:69"))}}, `event @101 e "hi"`)
