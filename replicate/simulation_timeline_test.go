@@ -7,6 +7,7 @@ import (
 
 	"github.com/earshot-go/earshot/field"
 	"github.com/earshot-go/earshot/replicate"
+	"github.com/earshot-go/earshot/replicate/internal/schema"
 )
 
 // lifeline is what a client has been told of one entity in this stream, oldest first.
@@ -159,8 +160,8 @@ func (s *sim) checkBlend(key replicate.Key, at float64, got state, from, to *mar
 	shows := func(m *mark) bool {
 		return got.discrete() == m.discrete() && (got.stock == nil || sameRelease.sameStock(got.stock, *m.stock))
 	}
-	const oldestJump = 64 // ticks: an update cannot say that a teleport was longer ago
-	mayHaveJumped := from.jumps != to.jumps || to.jumps > 0 && to.tick-from.tick >= oldestJump
+	// An update cannot say that a teleport was more than MaxTiming ticks ago.
+	mayHaveJumped := from.jumps != to.jumps || to.jumps > 0 && to.tick-from.tick >= schema.MaxTiming
 	if early := mayHaveJumped || to.visit == nil; !shows(from) && (!early || !shows(to)) {
 		s.failf("%v is drawn at %v as %v, and was %v at %d", key, at, got, from.state, from.tick)
 	}

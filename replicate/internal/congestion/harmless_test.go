@@ -57,16 +57,22 @@ func TestLossAndJitterAreNotCongestion(t *testing.T) {
 	sameAsWithout(t, "bursts", clientutils.LinkConfig{Latency: 50 * ms, BurstPercent: 3, BurstLength: 8}, nil)
 }
 
+// updatesOnAndOff returns how many updates arrive in a run with the control on, and off.
+func updatesOnAndOff(t *testing.T, cfg bottleneck.Config, length time.Duration) (on, off uint64) {
+	play := func(viewer replicate.ViewerConfig) uint64 {
+		r := start(t, cfg)
+		r.join(viewer)
+		return r.play(length).Updates
+	}
+	return play(replicate.ViewerConfig{}), play(replicate.ViewerConfig{NoCongestionControl: true})
+}
+
 func TestAQuarterLostCostsNoUpdates(t *testing.T) {
 	for _, tickRate := range []float64{30, 60, 128} {
-		var updates [2]uint64
-		for i, off := range []bool{false, true} {
-			r := start(t, bottleneck.Config{TickRate: tickRate, Link: clientutils.LinkConfig{Latency: 50 * ms, LossPercent: 25}, Seed: *seed})
-			r.join(replicate.ViewerConfig{NoCongestionControl: off})
-			updates[i] = r.play(20 * sec).Updates
-		}
-		require.Positive(t, updates[1])
-		require.Equal(t, updates[1], updates[0])
+		link := clientutils.LinkConfig{Latency: 50 * ms, LossPercent: 25}
+		on, off := updatesOnAndOff(t, bottleneck.Config{TickRate: tickRate, Link: link, Seed: *seed}, 20*sec)
+		require.Positive(t, off)
+		require.Equal(t, off, on)
 	}
 }
 
@@ -84,13 +90,8 @@ func TestFastNetworksAreNotCongested(t *testing.T) {
 func TestFrequentStallsCostFewUpdates(t *testing.T) {
 	link, err := clientutils.LinkPreset("crowded-wifi")
 	require.NoError(t, err)
-	var updates [2]uint64
-	for i, off := range []bool{false, true} {
-		r := start(t, bottleneck.Config{TickRate: 128, Link: link, Movers: 8, Seed: *seed})
-		r.join(replicate.ViewerConfig{NoCongestionControl: off})
-		updates[i] = r.play(200 * sec).Updates
-	}
-	require.InEpsilon(t, updates[1], updates[0], 0.05)
+	on, off := updatesOnAndOff(t, bottleneck.Config{TickRate: 128, Link: link, Movers: 8, Seed: *seed}, 200*sec)
+	require.InEpsilon(t, off, on, 0.05)
 }
 
 func TestPausesAreNotCongestion(t *testing.T) {

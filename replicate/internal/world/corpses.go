@@ -48,7 +48,7 @@ func (w *World) keepOrFree(index uint32) {
 		t.removeRow(e)
 		return
 	}
-	w.commitState(w.tables[e.kind], e, index, w.tables[e.kind].staged(e))
+	w.commitState(t, e, index, t.staged(e))
 	t.history.owners[e.slot] = 0
 	w.corpses.order.Push(w.KeyAt(index))
 	w.corpses.byKey[w.KeyAt(index)] = Corpse{*e, w.tick, r.next.owner, r.next.group, r.next.ownerOnly}
