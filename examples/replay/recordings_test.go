@@ -45,7 +45,7 @@ func TestRecordingsConvergeWithinTheirLimits(t *testing.T) {
 					assert.Positive(t, got["held"])
 					assert.LessOrEqual(t, got["max_packet_bytes"], 1200.0)
 					assert.LessOrEqual(t, got["peak_kbit"], float64(budget)/1000)
-					if wait := got["worst_wait_ticks"]; budget == 16000 || loss == "0" || loss == "10" {
+					if wait := got["worst_wait_ticks"]; !*full || budget == 16000 || loss == "0" || loss == "10" {
 						assert.Equal(t, budget == 16000, wait > 0, "only the tight budget should bind")
 					} else {
 						assert.Less(t, wait, 30.0, "heavy loss with jitter may set off a short trial of a lower rate")

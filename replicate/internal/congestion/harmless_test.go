@@ -80,7 +80,8 @@ func TestFastNetworksAreNotCongested(t *testing.T) {
 	for _, name := range clientutils.LinkPresetNames() {
 		link, err := clientutils.LinkPreset(name)
 		require.NoError(t, err)
-		if link.BitsPerSecond >= 1_000_000 && name != "crowded-wifi" {
+		stallsTwice := *full && name == "crowded-wifi" // which the next test covers
+		if link.BitsPerSecond >= 1_000_000 && !stallsTwice {
 			sameAsWithout(t, name, link, nil)
 		}
 	}
