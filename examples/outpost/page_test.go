@@ -205,6 +205,22 @@ func TestTwoPagesPlay(t *testing.T) {
 	}
 }
 
+func TestCraftingCountsWhatHasNotBeenDrawnYet(t *testing.T) {
+	v := arrive(t, startChromium(t), start(t, 0), false)
+	v.enter("Ann")
+	v.shows("nearby", "Ann")
+	v.gather("wood", 15, -1)
+	evaluate[bool](v.window, `(notice => new MutationObserver(() => {
+		if (notice.textContent === "You took 3 stone.") document.getElementById("craft").click()
+	}).observe(notice, {childList: true}))(document.getElementById("notice")), true`)
+	v.until("the player has some stone", func() bool {
+		v.goTo(17, 8)
+		return v.text("action") == "Gather stone" && !strings.Contains(v.ask("use", "KeyE"), "out of reach")
+	})
+	v.shows("notice", "(?i)arrows")
+	assert.Equal(t, "Arrows made: 3.", v.text("notice"))
+}
+
 func TestAMissingPageIsExplained(t *testing.T) {
 	_, err := buildPage(t.TempDir())
 	assert.ErrorContains(t, err, "run the outpost from its own folder")

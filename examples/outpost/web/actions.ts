@@ -58,10 +58,11 @@ export function use({ me, deposits, carts }: View): (Action & Point) | undefined
 }
 
 /** Makes as many arrows as the bag allows. With too little it asks for one, so that the server says what is missing. */
-export function craft({ me }: View): Action {
-  const count = Math.max(1, Math.min(carried(me, Item.Wood), carried(me, Item.Stone)));
-  return {
-    label: "Craft",
-    run: async (replica) => `Arrows made: ${(await replica.request("craft", { item: Item.Arrows, count })).count}.`,
-  };
-}
+export const craft: Action = {
+  label: "Craft",
+  async run(replica) {
+    const me = replica.get("player", replica.followed); // the drawn bag may still lack what was just gathered
+    const most = me ? Math.min(carried(me, Item.Wood), carried(me, Item.Stone)) : 0;
+    return `Arrows made: ${(await replica.request("craft", { item: Item.Arrows, count: Math.max(most, 1) })).count}.`;
+  },
+};

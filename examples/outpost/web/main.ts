@@ -68,7 +68,7 @@ element("use", HTMLButtonElement).onclick = () => {
   perform(view && use(view));
 };
 element("craft", HTMLButtonElement).onclick = () => {
-  perform(view && craft(view));
+  perform(view && craft);
 };
 element("buttons", HTMLElement).onmousedown = (event) => {
   event.preventDefault(); // a button that took the focus would take Space and Enter too
