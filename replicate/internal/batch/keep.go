@@ -17,7 +17,7 @@ func (b *Batch) Keep(k *Ranking, room codec.Bits, sure [2]Candidate, postpone fu
 	budget := room - b.size.counts() - k.setAside(sure)
 	for {
 		estimate := k.choose(budget, sure)
-		b.size = k.measure(b)
+		b.size = b.Measure(k.chosen)
 		excess := b.Bits() - room
 		if excess <= 0 || budget <= 0 {
 			break
@@ -71,9 +71,10 @@ func (k *Ranking) choose(budget codec.Bits, sure [2]Candidate) (cost codec.Bits)
 	return cost
 }
 
-func (k *Ranking) measure(b *Batch) Tally {
+// Measure adds up the updates at some places, which are in order.
+func (b *Batch) Measure(places []uint32) Tally {
 	size := b.NewTally()
-	for _, i := range k.chosen {
+	for _, i := range places {
 		size.Add(&b.Updates[i])
 	}
 	return size

@@ -15,6 +15,15 @@ func (b *Batch) Shortlist(k *Ranking, n int) []uint32 {
 	return k.chosen
 }
 
+// All is a shortlist of every update.
+func (b *Batch) All(k *Ranking) []uint32 {
+	k.chosen = k.chosen[:0]
+	for i := range b.Updates {
+		k.chosen = append(k.chosen, uint32(i))
+	}
+	return k.chosen
+}
+
 // KeepShortlist cuts the batch and its scores down to the last shortlist, whose updates
 // have the given size. It hands the rest to postpone, and stands in for [Batch.End].
 func (b *Batch) KeepShortlist(k *Ranking, size Tally, postpone func([]Update)) {

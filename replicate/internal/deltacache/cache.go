@@ -96,7 +96,7 @@ const maxColumns = 32
 const (
 	worthFormat1   = 4
 	worthFormat2   = 1
-	worthVector    = 20 // format 2, by the kernel
+	worthVector    = 10 // format 2, by the kernel
 	worthRecording = 8  // keeping up the states that the kernel reads
 )
 
@@ -214,71 +214,4 @@ func (c *Cache) choose(u *Usage) {
 	}
 	slices.SortFunc(c.popular, func(a, b demand) int { return b.count - a.count })
 	c.popular = c.popular[:min(len(c.popular), maxColumns)]
-}
-
-// Packers remembers recent packers, for one goroutine.
-type Packers struct {
-	packers [places]Packer
-	ticks   [places]schema.Tick // for which each one's column is right
-	lanes   []simd.MotionLane
-}
-
-// For returns the packer for some ages. It is valid until the next call.
-func (s *Packers) For(c *Cache, ages Ages) *Packer {
-	place := ages.place()
-	p := &s.packers[place]
-	if p.Ages != ages {
-		*p, s.ticks[place] = newPacker(ages), 0
-	}
-	if tick := c.world.Tick(); s.ticks[place] != tick {
-		p.column, s.ticks[place] = Column{}, tick
-		if n := slices.IndexFunc(c.popular, func(d demand) bool { return d.ages == ages }); n >= 0 {
-			var ready bool
-			if p.column, ready = c.column(n, p, &s.lanes); !ready {
-				s.ticks[place] = 0
-			}
-		}
-	}
-	return p
-}
-
-type demand struct {
-	ages  Ages
-	count int
-}
-
-// Usage counts the packed differences needed, by ages. Of two that share a place,
-// the more used wins.
-type Usage struct {
-	demands [places]demand
-	used    []uint32 // exactly the places with ages
-}
-
-// Add counts n more.
-func (u *Usage) Add(ages Ages, n int) {
-	switch d := &u.demands[ages.place()]; {
-	case d.ages == ages:
-		d.count += n
-	case d.ages == 0:
-		*d, u.used = demand{ages, n}, append(u.used, ages.place())
-	case d.count >= n:
-		d.count -= n
-	default:
-		*d = demand{ages, n - d.count}
-	}
-}
-
-// Take moves another's counts to u.
-func (u *Usage) Take(other *Usage) {
-	for _, place := range other.used {
-		u.Add(other.demands[place].ages, other.demands[place].count)
-	}
-	other.clear()
-}
-
-func (u *Usage) clear() {
-	for _, place := range u.used {
-		u.demands[place] = demand{}
-	}
-	u.used = u.used[:0]
 }

@@ -35,6 +35,9 @@ func (b Baselines) Oldest() schema.Tick { return max(b.B, b.C) }
 func FindBaselines(st *conn.Stream, mentions conn.PacketSet, held, now, history schema.Tick) (found Baselines, oldest codec.Seq) {
 	found.A = now - held
 	least := found.A + motion.GapToB(found.A)
+	if b, c, ok := findConsecutive(st, st.ByAge(mentions), least, now); ok && schema.Tick(c+1) < history {
+		return Baselines{found.A, schema.Tick(b + 1), schema.Tick(c + 1)}, st.SeqAt(c)
+	}
 	// The window's last packet is out of the next one's reach.
 	for rest := uint64(st.ByAge(mentions)) &^ 1; rest != 0; {
 		top := bits.Len64(rest) - 1
@@ -52,4 +55,12 @@ func FindBaselines(st *conn.Stream, mentions conn.PacketSet, held, now, history 
 		}
 	}
 	return found, oldest
+}
+
+// findConsecutive finds the packets of B and C without a search, if there was a packet on
+// every tick since C. B is at least so many ticks old.
+func findConsecutive(st *conn.Stream, mentions conn.AgeSet, least, now schema.Tick) (b, c conn.Age, ok bool) {
+	b = mentions.NewestFrom(conn.Age(min(least-1, codec.Window)))
+	c = mentions.NewestFrom(b + conn.Age(motion.GapToC))
+	return b, c, c < conn.NoAge-1 && now-st.TickAt(c) == schema.Tick(c+1)
 }

@@ -26,12 +26,14 @@ func (l *Log) Add(packet conn.PacketSet, leaves bool) {
 // Retire frees the next packet's place in the sets from its use a window ago.
 func (l *Log) Retire(st *conn.Stream) {
 	place := conn.Only(st.Next())
-	if l.Sent&st.Arrived()&place != 0 {
-		l.Settled = st.TickOf(st.Next())
-		if l.Gone&place != 0 {
-			l.Settled = 0
-		}
+	settled, then := l.Settled, st.TickOf(st.Next()) // in registers, so that neither test is a branch
+	if l.Gone&place != 0 {
+		then = 0
 	}
+	if l.Sent&st.Arrived()&place != 0 {
+		settled = then
+	}
+	l.Settled = settled
 	l.Sent &^= place
 	l.Gone &^= place
 }

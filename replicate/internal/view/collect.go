@@ -241,6 +241,17 @@ func (c *collector) mayDefer(n *entry) bool {
 // encodeState encodes an entity as a difference if it can, and otherwise whole. It
 // reports false for one that must wait for its parent, as in format 1.
 func (c *collector) encodeState(n *entry, r *record, held schema.Tick, u *batch.Update) bool {
+	if ages := c.packedAges(n, r, held); ages != 0 {
+		if p := c.shared.cache.Get(c.scratch.packers.For(&c.shared.cache, ages), n.index); p != 0 {
+			c.usePacked(p, ages, u)
+			return true
+		}
+	}
+	return c.encodeUnpacked(n, r, held, u)
+}
+
+// encodeUnpacked is encodeState for a difference that cannot be packed.
+func (c *collector) encodeUnpacked(n *entry, r *record, held schema.Tick, u *batch.Update) bool {
 	if held >= r.since {
 		encoded := c.encodeDifference(n, r, held, u)
 		if encoded {

@@ -44,40 +44,43 @@ func (c *collector) encodeWhole(n *entry, r *record, held schema.Tick, u *batch.
 	b.EndBody(u, from, batch.Whole)
 }
 
+// packedAges returns the ages of an entity's baselines, the newest being of the tick
+// held, if its difference is the same for all viewers with those. Otherwise it returns zero.
+func (e *encoder) packedAges(n *entry, r *record, held schema.Tick) deltacache.Ages {
+	switch now := e.world.Tick(); {
+	case held < r.since || n.shape > schema.Sighting || !e.shared.fastPaths:
+	case e.second == nil:
+		if older := e.older(r); older != 0 {
+			return deltacache.Format1(now-held, now-older)
+		}
+	case !e.world.Table(n.kind).ShowsCollections(n.shape):
+		if base := e.baselines(r, held); base.B != 0 {
+			return deltacache.Format2(base.A, base.B, base.C)
+		}
+	}
+	return 0
+}
+
+// older returns the tick of format 1's second baseline, or 0.
+func (e *encoder) older(r *record) schema.Tick {
+	if older := r.Older(e.stream); older >= r.since && e.world.Tick()-older < e.history {
+		return older
+	}
+	return 0
+}
+
+func (e *encoder) usePacked(p codec.Packed, ages deltacache.Ages, u *batch.Update) {
+	u.Body, u.Size, u.Form = p.Body(), p.Size(), batch.Packed
+	e.scratch.usage.Add(ages, 1)
+}
+
 // encodeDifference encodes an entity against the state of the tick held. It
 // reports false if the entity is better sent whole.
 func (e *encoder) encodeDifference(n *entry, r *record, held schema.Tick, u *batch.Update) bool {
 	if e.second != nil {
 		return e.encodeMotion(n, r, held, u)
 	}
-	now, older := e.world.Tick(), r.Older(e.stream)
-	if older < r.since || now-older >= e.history {
-		older = 0
-	}
-	if older != 0 && n.shape <= schema.Sighting {
-		packed := e.encodePacked(n.index, deltacache.Format1(now-held, now-older), u)
-		if packed {
-			return true
-		}
-	}
-	return e.encodeUnpacked(n, held, older, u)
-}
-
-// encodePacked reports false if the difference cannot be packed.
-func (e *encoder) encodePacked(index uint32, ages deltacache.Ages, u *batch.Update) bool {
-	if ages == 0 || !e.shared.fastPaths {
-		return false
-	}
-	p := e.shared.cache.Get(e.scratch.packers.For(&e.shared.cache, ages), index)
-	if p != 0 {
-		u.Body, u.Size, u.Form = p.Body(), p.Size(), batch.Packed
-		e.scratch.usage.Add(ages, 1)
-	}
-	return p != 0
-}
-
-func (e *encoder) encodeUnpacked(n *entry, held, older schema.Tick, u *batch.Update) bool {
-	b, t, entity, now := &e.scratch.Batch, e.world.Table(n.kind), e.world.Entity(n.index), e.world.Tick()
+	b, t, entity, now, older := &e.scratch.Batch, e.world.Table(n.kind), e.world.Entity(n.index), e.world.Tick(), e.older(r)
 	newer, ok := t.StateAt(entity, n.shape, held, now, e.history)
 	if !ok {
 		return false

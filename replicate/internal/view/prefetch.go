@@ -2,8 +2,6 @@ package view
 
 import (
 	"github.com/earshot-go/earshot/internal/sliceutil"
-	"github.com/earshot-go/earshot/replicate/internal/batch"
-	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
 
@@ -40,19 +38,6 @@ func (l *ledger) prefetchRecords(w *world.World, buf *[]uint32) (sum uint64) {
 func (l *ledger) prefetchAllRecords() (sum uint64) {
 	for i := 0; i < len(l.records); i++ {
 		sum += uint64(l.records[i].since)
-	}
-	return sum
-}
-
-// prefetchStates reads the first baseline of some deferred updates.
-func (c *collector) prefetchStates(places []uint32) (sum uint64) {
-	now := c.world.Tick()
-	for _, i := range places {
-		u := &c.batch.Updates[i]
-		t, e := c.world.Table(u.Kind), c.world.Entity(c.ledger.entries[u.Entry].index)
-		if age := now - schema.Tick(u.Body); u.Form == batch.Deferred && age < c.history && t.Width > 0 {
-			sum += uint64(t.Ago(e, age)[0])
-		}
 	}
 	return sum
 }

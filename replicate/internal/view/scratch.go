@@ -22,6 +22,7 @@ type Scratch struct {
 	run       [maxRun]codec.Packed
 	usage     deltacache.Usage
 	packers   deltacache.Packers
+	wanted    []deltacache.Wanted
 	side      wire.Writer // the collections of the update being encoded
 	ranking   batch.Ranking
 	distances []float32 // by update

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
@@ -60,26 +61,36 @@ func (v *View) Encode(s *Scratch, room codec.Bits) {
 	for length := fit + fit/16 + spareUpdates; length < len(b.Updates); length += length / 4 {
 		v.scoreOnce(s)
 		places := b.Shortlist(&s.ranking, length)
-		s.prefetched = c.prefetchStates(places)
-		size := b.NewTally()
-		for _, i := range places {
-			c.encodeDeferred(&b.Updates[i])
-			size.Add(&b.Updates[i])
-		}
+		c.encodeDeferred(places)
+		size := b.Measure(places)
 		if size.Bits() > room {
 			b.KeepShortlist(&s.ranking, size, v.postpone)
 			return
 		}
 	}
-	for i := range b.Updates {
-		c.encodeDeferred(&b.Updates[i])
-	}
+	c.encodeDeferred(b.All(&s.ranking))
 	b.End()
 }
 
-func (c *collector) encodeDeferred(u *batch.Update) {
-	if u.Form == batch.Deferred {
-		n := &c.ledger.entries[u.Entry]
-		c.encodeState(n, &c.ledger.records[n.record], schema.Tick(u.Body), u)
+// encodeDeferred asks the cache for all the differences at once, which hides most of the
+// wait for memory.
+func (c *collector) encodeDeferred(places []uint32) {
+	s, updates, l := c.scratch, c.batch.Updates, c.ledger
+	s.wanted = sliceutil.Resized(s.wanted, len(places))
+	for k, i := range places {
+		u, want := &updates[i], &s.wanted[k]
+		n := &l.entries[u.Entry]
+		want.Index, want.Ages = n.index, 0
+		if u.Form == batch.Deferred {
+			want.Ages = c.packedAges(n, &l.records[n.record], schema.Tick(u.Body))
+		}
+	}
+	s.packers.GetAll(&c.shared.cache, s.wanted)
+	for k, i := range places {
+		if u, want := &updates[i], &s.wanted[k]; want.Packed != 0 {
+			c.usePacked(want.Packed, want.Ages, u)
+		} else if u.Form == batch.Deferred {
+			c.encodeUnpacked(&l.entries[u.Entry], l.recordAt(u.Entry), schema.Tick(u.Body), u)
+		}
 	}
 }
