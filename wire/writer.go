@@ -88,10 +88,24 @@ func (w *Writer) Copy(src []byte, from, n int) {
 	if from < 0 || n < 0 || n > len(src)*8-from {
 		panic("wire: Copy: from and n reach outside src")
 	}
+	if words := min(n/64, (len(src)-from/8-1)/8); words > 0 {
+		w.copyWords(src[from/8:][:8*words+1], uint(from%8))
+		from, n = from+64*words, n-64*words
+	}
 	for ; n > peekBits; from, n = from+peekBits, n-peekBits {
 		w.Bits(peek(src, from), peekBits)
 	}
 	w.Bits(peek(src, from), n)
+}
+
+// copyWords writes the whole words of src that follow its first few bits.
+func (w *Writer) copyWords(src []byte, skip uint) {
+	buf, acc, n := w.buf, w.acc, w.n&63
+	for ; len(src) > 8; src = src[8:] {
+		v := binary.LittleEndian.Uint64(src)>>(skip&7) | uint64(src[8])<<56<<(8-skip&7)
+		buf, acc = binary.LittleEndian.AppendUint64(buf, acc|v<<n), v>>1>>(63-n)
+	}
+	w.buf, w.acc = buf, acc
 }
 
 // Len returns the number of bits written since [Writer.Reset].

@@ -14,7 +14,7 @@ import (
 // Update is one entity's news, encoded and waiting for a place in the packet. While
 // there is room for everything, it may stand for a run of neighbours instead.
 type Update struct {
-	Body    uint64 // its bits if packed, the tick that the client holds if deferred, or else where they start in the arena
+	Body    uint64 // its bits if packed, the tick that the client holds if deferred, or else where they start in the arena or among the runs
 	Size    uint32 // of the body, in bits
 	Entry   uint32 // its place in the ledger's entries
 	ID      uint32 // its rank among the entities held at the base, or if keyed its index
@@ -57,7 +57,21 @@ type Batch struct {
 
 	Arena  wire.Writer // bodies too long to hold in an update
 	memory []byte      // the arena's bytes, once it is complete
+	runs   []byte      // the bodies of runs, each after an id that is not used
 	keyed  []uint32    // for Write
+}
+
+// The ranked ids for short gaps, in each format. They never change.
+var (
+	gapIDs    = codec.NewRunIDs(codec.WriteGap)
+	motionIDs = codec.NewRunIDs(func(w *wire.Writer, gap uint32) { motion.WriteID(w, gap, false) })
+)
+
+func (b *Batch) ids() *codec.RunIDs {
+	if b.size.motion {
+		return &motionIDs
+	}
+	return &gapIDs
 }
 
 // Begin empties the batch, for format 2 if motion is set.
@@ -65,6 +79,7 @@ func (b *Batch) Begin(motion bool) {
 	b.size, b.omitted = Tally{motion: motion}, 0
 	b.Updates, b.Followed, b.predicted, b.required = b.Updates[:0], None, false, b.required[:0]
 	b.Arena.Reset(b.memory[:0])
+	b.runs = b.runs[:0]
 }
 
 // NewTally returns an empty tally for the batch's format.
@@ -85,6 +100,20 @@ func (b *Batch) EndBody(u *Update, from int, f Form) {
 	u.Body, u.Size, u.Form = uint64(from), uint32(b.Arena.Len()-from), f
 }
 
+// AddRun adds an update like u for as much of a run as [codec.AppendRun] takes, if any.
+// The run may not begin with a gap.
+func (b *Batch) AddRun(u *Update, run []codec.Packed) (count, span int) {
+	from := codec.BitsIn(len(b.runs))
+	var size codec.Bits
+	if b.runs, size, count, span = codec.AppendRun(b.runs, run, b.ids()); count > 0 {
+		b.Updates = append(b.Updates, Update{
+			Body: uint64(from + codec.NoGapBits), Size: uint32(size - codec.NoGapBits),
+			Entry: u.Entry, ID: u.ID, Count: uint8(count), Skipped: uint8(span - count), Kind: u.Kind, Form: Run,
+		})
+	}
+	return count, span
+}
+
 // Empty reports whether there is no update.
 func (b *Batch) Empty() bool { return len(b.Updates) == 0 }
 
@@ -95,14 +124,14 @@ func (b *Batch) Bits() codec.Bits { return b.size.Bits() }
 func (b *Batch) Write(w *wire.Writer) {
 	b.keyed = b.keyed[:0]
 	codec.WriteRankedCount(w, b.size.ranked)
-	var next uint32
+	next, ids := uint32(0), b.ids()
 	for i := range b.Updates {
 		switch u := &b.Updates[i]; {
 		case u.keyed():
 			b.keyed = append(b.keyed, uint32(i))
-		case u.ID == next && u.Form == Packed:
-			codec.WriteAdjacent(w, u.Body, u.Size)
-			next++
+		case u.Form == Packed && u.ID-next < uint32(len(ids)):
+			ids.WriteAfter(w, u.ID-next, u.Body, u.Size)
+			next = u.ID + 1
 		default:
 			b.writeGap(w, u, u.ID-next)
 			b.writeBody(w, u)
@@ -144,9 +173,12 @@ func (b *Batch) writeGap(w *wire.Writer, u *Update, gap uint32) {
 }
 
 func (b *Batch) writeBody(w *wire.Writer, u *Update) {
-	if u.Form == Packed {
+	switch u.Form {
+	case Packed:
 		w.Bits(u.Body, int(u.Size))
-	} else {
+	case Run:
+		w.Copy(b.runs, int(u.Body), int(u.Size))
+	default:
 		w.Copy(b.memory, int(u.Body), int(u.Size))
 	}
 }

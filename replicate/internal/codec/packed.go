@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"encoding/binary"
 	"math/bits"
 
 	"github.com/earshot-go/earshot/replicate/internal/schema"
@@ -55,7 +56,7 @@ func Pack(l *schema.Layout, state, newer, older []uint32, line Slope) Packed {
 }
 
 // Skip stands in a run for an entity with no difference.
-const Skip Packed = 1 << packedSizeBits
+const Skip Packed = 1 << 63
 
 // maxRunGap is the most entities in a row that a run passes over.
 const maxRunGap = 7
@@ -73,32 +74,37 @@ func NewRunIDs(write func(w *wire.Writer, gap uint32)) (ids RunIDs) {
 	return ids
 }
 
-// WriteRun writes differences, each after its id, up to the first zero or too long a
-// gap. It returns how many, and how much of run lies up to the last of them.
-func WriteRun(w *wire.Writer, run []Packed, ids *RunIDs) (count, span int) {
-	var pending uint64
-	var size uint32
-	gap, skipped, end := uint(0), 0, len(run)
-	for i, p := range run {
-		if p&^Skip == 0 {
+// AppendRun appends differences, each after its id, up to the first zero or too long a
+// gap, and pads them to whole words. It returns their size and number, and how much of run
+// lies up to the last of them.
+func AppendRun(dst []byte, run []Packed, ids *RunIDs) (out []byte, size Bits, count, span int) {
+	var pending uint64 // the bits that follow dst
+	var used uint32
+	from, gap := len(dst), 0
+	for _, p := range run {
+		bits, n := p.Body()<<NoGapBits|1, p.Size()+NoGapBits // as in both formats
+		if p.Size() == 0 {
 			if p == 0 || gap == maxRunGap {
-				end = i
 				break
 			}
-			gap, skipped = gap+1, skipped+1
+			gap++
 			continue
 		}
-		id := ids[gap%(maxRunGap+1)]
-		bits, n := p.Body()<<id.Size()|id.Body(), id.Size()+p.Size()
-		if size+n > 64 {
-			w.Bits(pending, int(size))
-			pending, size = 0, 0
+		if gap > 0 {
+			id := ids[gap%len(ids)]
+			bits, n, span, gap = p.Body()<<id.Size()|id.Body(), id.Size()+p.Size(), span+gap, 0
 		}
-		pending, size, gap = pending|bits<<(size&63), size+n, 0
+		pending, used, count = pending|bits<<(used&63), used+n, count+1
+		if used >= 64 {
+			dst, used = binary.LittleEndian.AppendUint64(dst, pending), used-64
+			pending = bits >> ((n - used) & 63)
+		}
 	}
-	w.Bits(pending, int(size))
-	return end - skipped, end - int(gap)
+	return binary.LittleEndian.AppendUint64(dst, pending), BitsIn(len(dst)-from) + Bits(used), count, span + count
 }
 
-// WriteAdjacent writes the code for no gap, and the body of a packed difference.
-func WriteAdjacent(w *wire.Writer, body uint64, size uint32) { w.Bits(body<<1|1, int(size)+1) }
+// WriteAfter writes the id for a gap that is in the table, and a packed difference's body.
+func (ids *RunIDs) WriteAfter(w *wire.Writer, gap uint32, body uint64, size uint32) {
+	id := ids[gap]
+	w.Bits(body<<id.Size()|id.Body(), int(id.Size()+size))
+}

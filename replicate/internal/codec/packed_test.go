@@ -54,3 +54,38 @@ func TestAPackedDifferenceIsTheGeneralOneBitForBit(t *testing.T) {
 	}
 	require.Greater(t, min(short, long), 500)
 }
+
+func TestARunIsItsDifferencesWrittenOneByOne(t *testing.T) {
+	rng, ids := rand.New(rand.NewPCG(5, 6)), NewRunIDs(WriteGap)
+	var whole, cut int
+	for range 2000 {
+		run, skips := make([]Packed, rng.IntN(40)), rng.IntN(10)
+		for i := range run {
+			switch size := 1 + rng.UintN(MaxPackedBits); {
+			case rng.IntN(10) < skips:
+				run[i] = Skip
+			case rng.IntN(50) > 0:
+				run[i] = NewPacked(rng.Uint64()>>(64-size), size)
+			}
+		}
+		var want wire.Writer
+		wantCount, wantSpan := 0, 0
+		for i := 0; i < len(run) && run[i] != 0 && i-wantSpan <= maxRunGap; i++ {
+			if run[i] != Skip {
+				WriteGap(&want, uint32(i-wantSpan))
+				want.Bits(run[i].Body(), int(run[i].Size()))
+				wantCount, wantSpan = wantCount+1, i+1
+			}
+		}
+		out, size, count, span := AppendRun([]byte{9}, run, &ids)
+		require.Equal(t, []int{want.Len(), wantCount, wantSpan}, []int{int(size), count, span})
+		require.Equal(t, append([]byte{9}, want.Bytes()...), out[:1+size.Bytes()])
+		if span == len(run) {
+			whole++
+		} else {
+			cut++
+		}
+	}
+	require.Positive(t, whole)
+	require.Positive(t, cut)
+}

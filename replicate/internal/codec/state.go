@@ -8,8 +8,12 @@ import (
 // WriteState writes, whole, the lanes of a state that sh shows.
 func WriteState(w *wire.Writer, l *schema.Layout, state []uint32, sh schema.Shape) {
 	for i := range l.Lanes {
-		if n := &l.Lanes[i]; sh.Has(n.Need) {
+		switch n := &l.Lanes[i]; {
+		case !sh.Has(n.Need):
+		case n.IsText():
 			WriteLane(w, n, state)
+		default:
+			w.Bits(uint64(state[n.Word]), int(n.Bits))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/earshot-go/earshot/internal/simd"
+	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
 )
@@ -83,6 +84,36 @@ func (o *orbiter) step(t *testing.T, w *world.World, rng *rand.Rand) {
 	w.Stager().Stage(w.Find(o.key), o.key.Index(), o.state(), rng.IntN(300) == 0)
 }
 
+// checkManyAtOnce compares GetAll and Complete with Get, for ages in demand and out of it.
+func checkManyAtOnce(t *testing.T, c *Cache, packers *Packers, popular []Ages, rng *rand.Rand) {
+	all := append([]Ages{0, Format1(1, 3), Format2(2, 4, 7)}, popular...)
+	get := func(ages Ages, index uint32) codec.Packed {
+		if ages == 0 {
+			return 0
+		}
+		return c.Get(packers.For(c, ages), index)
+	}
+	list := make([]Wanted, 40)
+	for i := range list {
+		list[i] = Wanted{rng.Uint32N(uint32(c.world.Slots())), all[rng.IntN(len(all))], codec.Skip}
+	}
+	packers.GetAll(c, list)
+
+	var p Packer
+	if ages := list[0].Ages; ages != 0 {
+		p = *packers.For(c, ages)
+	}
+	found := make([]codec.Packed, len(list))
+	for i, w := range list {
+		found[i] = At(p.column.packed, p.column.places, w.Index)
+	}
+	packers.Complete(c, &p, found)
+	for i, w := range list {
+		require.Equal(t, get(w.Ages, w.Index), w.Packed)
+		require.Equal(t, get(p.Ages, w.Index), found[i])
+	}
+}
+
 func TestADifferencePackedAheadIsTheOnePackedOnDemand(t *testing.T) {
 	rng, catalog := rand.New(rand.NewPCG(1, 2)), orbiterCatalog(t)
 	w := world.New(catalog, world.Config{History: 48, EntityLimit: 1000, CellSize: 1, RestTicks: 1})
@@ -102,6 +133,7 @@ func TestADifferencePackedAheadIsTheOnePackedOnDemand(t *testing.T) {
 			}
 		}
 		cache.Refresh(&usage)
+		checkManyAtOnce(t, &cache, &packers, all, rng)
 		for _, ages := range all {
 			p := packers.For(&cache, ages)
 			for index := range uint32(w.Slots()) {

@@ -14,9 +14,8 @@ type Packers struct {
 	ticks   [places]schema.Tick // for which each one's column is right
 	lanes   []simd.MotionLane
 
-	// These are for GetAll.
-	unpacked   []*Wanted
-	prefetched uint32 // keeps the reads that prefetch from being dropped
+	unpacked   []*Wanted // for GetAll
+	prefetched uint32    // keeps the reads that prefetch from being dropped
 }
 
 // For returns the packer for some ages. It is valid until the next call.
@@ -61,7 +60,7 @@ func (s *Packers) GetAll(c *Cache, list []Wanted) {
 	}
 	var sum uint32
 	for _, w := range unpacked {
-		sum += c.prefetch(w)
+		sum += c.prefetch(w.Ages, w.Index)
 	}
 	for _, w := range unpacked {
 		w.Packed = c.pack(s.For(c, w.Ages), c.world.Entity(w.Index))
@@ -69,13 +68,32 @@ func (s *Packers) GetAll(c *Cache, list []Wanted) {
 	s.unpacked, s.prefetched = unpacked, sum
 }
 
+// Complete turns the indices that [At] gives for a column that is not filled into
+// differences, or without ages into zeros. A zero stays so, since that index is no entity.
+func (s *Packers) Complete(c *Cache, p *Packer, found []codec.Packed) {
+	switch {
+	case p.Filled():
+	case p.Ages == 0:
+		clear(found)
+	default:
+		var sum uint32
+		for _, index := range found {
+			sum += c.prefetch(p.Ages, uint32(index))
+		}
+		for i, index := range found {
+			found[i] = c.pack(p, c.world.Entity(uint32(index)))
+		}
+		s.prefetched = sum
+	}
+}
+
 // prefetch reads a word of each state that pack will.
-func (c *Cache) prefetch(w *Wanted) uint32 {
-	e := c.world.Entity(w.Index)
+func (c *Cache) prefetch(ages Ages, index uint32) uint32 {
+	e := c.world.Entity(index)
 	t := c.world.Table(e.Kind())
 	if e.Slot() == 0 || t.Width == 0 {
 		return 0
 	}
 	past := t.Past(e)
-	return past.Ago(0)[0] + past.Ago(w.Ages.age(0))[0] + past.Ago(w.Ages.age(1))[0] + past.Ago(w.Ages.age(2))[0]
+	return past.Ago(0)[0] + past.Ago(ages.age(0))[0] + past.Ago(ages.age(1))[0] + past.Ago(ages.age(2))[0]
 }

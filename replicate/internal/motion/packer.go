@@ -71,8 +71,7 @@ type laneTrend struct {
 
 // Pack is [Write] for the public lanes, without a timing. It returns zero
 // unless the mode is 0, there are at most [maxPackedLanes] smooth lanes, and they
-// take from 1 to 56 bits. Without C, pass b for c. The id for no gap is the same bit
-// as in format 1, so [codec.WriteRun] and [codec.WriteAdjacent] serve.
+// take from 1 to 56 bits. Without C, pass b for c.
 //
 // Whatever depends on the states is a mask, since a branch would often be mispredicted.
 func (p *Packer) Pack(state, a, b, c []uint32, g *Ages) codec.Packed {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/earshot-go/earshot/replicate/internal/batch"
+	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/holdings"
 	"github.com/earshot-go/earshot/replicate/internal/interest"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
@@ -41,7 +42,7 @@ func (v *View) newCollector(s *Scratch) collector {
 // that cannot be ranked. Without, most updates have no bodies until [View.Encode].
 // While the stream carries no news, none has.
 func (v *View) Collect(s *Scratch, loss float64, runs bool) {
-	w, st, entries := v.shared.world, v.ledger.stream, v.ledger.entries
+	st, entries := v.ledger.stream, v.ledger.entries
 	c := v.newCollector(s)
 	c.loss, c.defers = loss, !runs
 	if runs && st.CarriesNews() && v.shared.fastPaths {
@@ -53,8 +54,9 @@ func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 		v.counts.InView = len(entries)
 		return
 	}
+	var differences []codec.Packed
 	if runs {
-		s.prefetched = v.ledger.prefetchRecords(w, &s.slow)
+		differences = c.findDifferences()
 	} else {
 		s.prefetched = v.ledger.prefetchAllRecords()
 	}
@@ -62,12 +64,14 @@ func (v *View) Collect(s *Scratch, loss float64, runs bool) {
 	for i := 0; i < len(entries); {
 		n, passed := &entries[i], 0
 		u := batch.Update{Entry: uint32(i), ID: rank, Count: 1, Kind: n.kind}
-		if n.path == pathSteady && c.steady.packer.Ages != 0 && v.shared.farRates[n.kind].Every == 0 {
-			passed = c.encodeRun(entries[i:], &u)
-		} else if n.path == pathIdle {
-			passed = skipIdle(entries[i:], w, c.last)
-		} else if c.defers && v.shared.fastPaths {
-			passed = c.deferMovers(entries[i:], u)
+		switch {
+		case !runs && v.shared.fastPaths:
+			passed = c.deferMovers(entries[i:], &u)
+		case !runs || differences[i] == 0:
+		case differences[i] == codec.Skip:
+			passed = 1
+		case v.shared.farRates[n.kind].Every == 0:
+			passed = c.encodeRun(entries[i:], differences[i:], &u)
 		}
 		if passed > 0 {
 			i, rank = i+passed, rank+uint32(passed)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/earshot-go/earshot/internal/sliceutil"
 	"github.com/earshot-go/earshot/replicate/internal/batch"
 	"github.com/earshot-go/earshot/replicate/internal/codec"
 	"github.com/earshot-go/earshot/replicate/internal/conn"
@@ -15,7 +16,7 @@ import (
 
 // path says whether an entry can be handled without its record. Most of a view is
 // either still or changing on every tick, and both fast paths give the same bits
-// as the full one.
+// as the full one. Loops that avoid branches compute with the paths' numbers.
 type path uint8
 
 const (
@@ -63,21 +64,10 @@ func (n *entry) stillIdle(w *world.World, tick schema.Tick) bool {
 	return n.path == pathIdle && w.Entity(n.index).Dirty() <= tick
 }
 
-// skipIdle returns how many of the first entries are still idle.
-func skipIdle(entries []entry, w *world.World, tick schema.Tick) int {
-	for i := range entries {
-		if !entries[i].stillIdle(w, tick) {
-			return i
-		}
-	}
-	return len(entries)
-}
-
 // steadyBaselines describes the baselines of an entity that has been in every packet.
 type steadyBaselines struct {
 	packer deltacache.Packer // its ages are zero if the steady path is closed for this packet
 	oldest uint16            // the low bits of the oldest one's packet
-	ids    *codec.RunIDs
 }
 
 func (e *encoder) steadyBaselines() steadyBaselines {
@@ -85,62 +75,58 @@ func (e *encoder) steadyBaselines() steadyBaselines {
 	newest := st.TickOf(st.Base())
 	if e.second != nil {
 		if found, oldest := mention.FindBaselines(st, st.Arrived(), newest, now, e.history); found.B != 0 {
-			return e.newSteady(deltacache.Format2(found.A, found.B, found.C), oldest, &e.shared.runIDs2)
+			return e.newSteady(deltacache.Format2(found.A, found.B, found.C), oldest)
 		}
 	} else if age := mention.OlderAge(st.ByAge(st.Arrived())); age < conn.NoAge-1 && now-st.TickAt(age) < e.history {
-		return e.newSteady(deltacache.Format1(now-newest, now-st.TickAt(age)), st.SeqAt(age), &e.shared.runIDs1)
+		return e.newSteady(deltacache.Format1(now-newest, now-st.TickAt(age)), st.SeqAt(age))
 	}
 	return steadyBaselines{}
 }
 
-func (e *encoder) newSteady(ages deltacache.Ages, oldest codec.Seq, ids *codec.RunIDs) steadyBaselines {
+func (e *encoder) newSteady(ages deltacache.Ages, oldest codec.Seq) steadyBaselines {
 	if ages == 0 {
 		return steadyBaselines{}
 	}
-	return steadyBaselines{*e.scratch.packers.For(&e.shared.cache, ages), uint16(oldest), ids}
+	return steadyBaselines{*e.scratch.packers.For(&e.shared.cache, ages), uint16(oldest)}
 }
 
-// gather finds the first entries that are idle, or steady and of one kind. It puts
-// their differences in run, so far as those are cached. A steady run
-// that began after the older baseline does not count, nor, harmlessly, one of 32,768
-// packets, so its length fits 16 bits.
-func (c *collector) gather(run *[maxRun]codec.Packed, entries []entry, kind uint8) int {
-	entries = entries[:min(len(entries), maxRun)]
-	packed, places := c.steady.packer.Column()
-	older := c.steady.oldest
+// findDifferences gives each steady entry its difference, each that is still idle
+// [codec.Skip], and the rest zero. A steady run that began after the older baseline does
+// not count, nor, harmlessly, one of 32,768 packets, so its length fits 16 bits.
+func (c *collector) findDifferences() []codec.Packed {
+	s, entries := c.scratch, c.ledger.entries
+	s.differences, s.indices = sliceutil.Resized(s.differences, len(entries)), sliceutil.Resized(s.indices, len(entries))
+	others := c.steady.lookUp(s.differences, s.indices, entries)
+	s.packers.Complete(&c.shared.cache, &c.steady.packer, s.differences)
+	s.prefetched = c.prefetchOthers(s.differences, s.indices[:others])
+	return s.differences
+}
+
+// lookUp gives the steady entries what [deltacache.At] does, and lists and counts the
+// places of the others. It has no branch that would be mispredicted.
+func (b *steadyBaselines) lookUp(found []codec.Packed, others []uint32, entries []entry) (count int) {
+	packed, places := b.packer.Column()
+	found, oldest := found[:len(entries)], b.oldest
 	for i := range entries {
-		switch n := &entries[i]; {
-		case n.path == pathSteady && n.kind == kind && int16(older-n.start) >= 0:
-			run[i%maxRun] = deltacache.At(packed, places, n.index)
-		case n.stillIdle(c.world, c.last):
-			run[i%maxRun] = codec.Skip
-		default:
-			return i
-		}
+		n := &entries[i]
+		steady := int64(n.path / pathSteady)
+		found[i] = deltacache.At(packed, places, n.index) & codec.Packed(-steady&^(int64(int16(oldest-n.start))>>63))
+		others[count] = uint32(i)
+		count += int(1 - steady)
 	}
-	return len(entries)
+	return count
 }
 
-// encodeRun makes one update of as many of the first entries as stay steady or idle,
-// of which the first is steady. It returns how many those are.
-func (c *collector) encodeRun(entries []entry, u *batch.Update) int {
-	s, packer := c.scratch, &c.steady.packer
-	run := s.run[:c.gather(&s.run, entries, u.Kind)]
-	for i := 0; !packer.Filled() && i < len(run); i++ {
-		if entries[i].path == pathSteady {
-			if run[i] = c.shared.cache.Get(packer, entries[i].index); run[i] == 0 {
-				break
-			}
+// encodeRun makes one update of as many of the first entries as are idle, or have
+// differences and are of the first one's kind. It returns how many those are.
+func (c *collector) encodeRun(entries []entry, run []codec.Packed, u *batch.Update) int {
+	run = run[:min(len(run), maxRun)]
+	for i := 0; len(c.shared.catalog.Kinds) > 1 && i < len(run); i++ {
+		if run[i] == 0 || entries[i].kind != u.Kind && run[i] != codec.Skip {
+			run = run[:i]
 		}
 	}
-	from := s.Batch.Arena.Len()
-	count, span := codec.WriteRun(&s.Batch.Arena, run, c.steady.ids)
-	if count > 0 {
-		s.Batch.Updates = append(s.Batch.Updates, *u) // before changing it, which would stall the copy
-		u = &s.Batch.Updates[len(s.Batch.Updates)-1]
-		u.Count, u.Skipped = uint8(count), uint8(span-count)
-		s.Batch.EndBody(u, from+codec.NoGapBits, batch.Run) // the first gap is written with the update
-		s.usage.Add(packer.Ages, count)
-	}
+	count, span := c.batch.AddRun(u, run)
+	c.scratch.usage.Add(c.steady.packer.Ages, count)
 	return span
 }

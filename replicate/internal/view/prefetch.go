@@ -1,9 +1,6 @@
 package view
 
-import (
-	"github.com/earshot-go/earshot/internal/sliceutil"
-	"github.com/earshot-go/earshot/replicate/internal/world"
-)
+import "github.com/earshot-go/earshot/replicate/internal/codec"
 
 // A viewer's memory has left the cache by its next tick, and Go has no prefetch.
 // But reads in a tight loop wait for memory side by side, where the same reads
@@ -18,19 +15,20 @@ func (l *ledger) prefetchEntries() (sum uint64) {
 	return sum
 }
 
-// prefetchRecords reads what Collect will need of the entries on the full path.
-func (l *ledger) prefetchRecords(w *world.World, buf *[]uint32) (sum uint64) {
-	full, count := sliceutil.Resized(*buf, len(l.entries)), 0
-	for i := range l.entries {
-		full[count] = uint32(i)
-		count += int((uint32(l.entries[i].path) - 1) >> 31) // 1 for pathFull, without a branch
+// prefetchOthers reads what Collect will need of some entries that are not steady, and
+// marks those that are still idle as skipped.
+func (c *collector) prefetchOthers(found []codec.Packed, places []uint32) (sum uint64) {
+	w, entries, records := c.world, c.ledger.entries, c.ledger.records
+	for _, i := range places {
+		n := &entries[i]
+		idle, dirty := uint32(n.path), w.Entity(n.index).Dirty()
+		r := &records[n.record&(idle-1)] // an idle entry's is not worth reading
+		sum += uint64(r.Sent) + uint64(r.wait)
+		if dirty > c.last {
+			idle = 0
+		}
+		found[i] = codec.Skip * codec.Packed(idle)
 	}
-	for _, i := range full[:count] {
-		n := &l.entries[i]
-		r := &l.records[n.record]
-		sum += uint64(r.Sent) + uint64(r.wait) + uint64(w.Entity(n.index).Changed())
-	}
-	*buf = full
 	return sum
 }
 

@@ -45,8 +45,8 @@ func (v *View) score(s *Scratch) {
 	w, in, entries := v.shared.world, &v.Interest, v.ledger.entries
 	k.Scores, s.distances = sliceutil.Resized(k.Scores, len(updates)), sliceutil.Resized(s.distances, len(updates))
 	scores, distances, radius := k.Scores, s.distances, in.Radius()
-	s.slow = sliceutil.Resized(s.slow, len(updates))
-	indices := s.slow
+	s.indices = sliceutil.Resized(s.indices, len(updates))
+	indices := s.indices
 	for i := range indices {
 		indices[i] = entries[updates[i].Entry].index
 	}

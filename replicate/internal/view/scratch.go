@@ -17,24 +17,24 @@ import (
 type Scratch struct {
 	Batch batch.Batch
 
-	marks     interest.Marks
-	added     []entry
-	run       [maxRun]codec.Packed
-	usage     deltacache.Usage
-	packers   deltacache.Packers
-	wanted    []deltacache.Wanted
-	side      wire.Writer // the collections of the update being encoded
-	ranking   batch.Ranking
-	distances []float32 // by update
-	runs      bool      // the batch was collected on the steady path, where no entry waits
-	deferred  bool      // some of its updates have no bodies yet
-	scored    bool      // the ranking has their scores
-	loss      float64   // that it was collected for
-	stuck     bool      // a departure in it has been tried maxTries times
-	spent     []uint32  // places of the entries that the client can no longer hold
-	crowd     interest.CrowdScratch
+	marks       interest.Marks
+	added       []entry
+	differences []codec.Packed // by entry
+	usage       deltacache.Usage
+	packers     deltacache.Packers
+	wanted      []deltacache.Wanted
+	side        wire.Writer // the collections of the update being encoded
+	ranking     batch.Ranking
+	distances   []float32 // by update
+	runs        bool      // the batch was collected on the steady path, where no entry waits
+	deferred    bool      // some of its updates have no bodies yet
+	scored      bool      // the ranking has their scores
+	loss        float64   // that it was collected for
+	stuck       bool      // a departure in it has been tried maxTries times
+	spent       []uint32  // places of the entries that the client can no longer hold
+	crowd       interest.CrowdScratch
 
-	slow       []uint32
+	indices    []uint32
 	prefetched uint64 // keeps the reads that prefetch from being dropped
 }
 

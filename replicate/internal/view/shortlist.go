@@ -18,13 +18,10 @@ const (
 
 // deferMovers is a fast path for the first entries, for as long as they are of one kind,
 // held, and either idle or plain and changed in this tick. It returns how many those are.
-func (c *collector) deferMovers(entries []entry, u batch.Update) int {
+func (c *collector) deferMovers(entries []entry, u *batch.Update) int {
 	w, st, records, now := c.world, c.stream, c.ledger.records, c.world.Tick()
-	if !c.mayDefer(&entries[0]) || c.shared.farRates[u.Kind].Every != 0 || c.second == nil && w.HasChildren() {
-		return 0
-	}
+	may := c.mayDefer(&entries[0]) && c.shared.farRates[u.Kind].Every == 0 && (c.second != nil || !w.HasChildren())
 	updates := c.batch.Updates
-	u.Form = batch.Deferred
 	i := 0
 	for ; i < len(entries); i++ {
 		n := &entries[i]
@@ -32,7 +29,7 @@ func (c *collector) deferMovers(entries []entry, u batch.Update) int {
 			continue
 		}
 		e, r := w.Entity(n.index), &records[n.record]
-		if n.path != pathFull || n.kind != u.Kind || n.shape != schema.Near || e.Changed() != now || e.HasPrivate() || r.orphan {
+		if !may || n.path != pathFull || n.kind != u.Kind || n.shape != schema.Near || e.Changed() != now || e.HasPrivate() || r.orphan {
 			break
 		}
 		r.Retire(st)
@@ -40,9 +37,10 @@ func (c *collector) deferMovers(entries []entry, u batch.Update) int {
 		if held == 0 {
 			break
 		}
-		updates = append(updates, u)
+		updates = append(updates, batch.Update{})
 		last := &updates[len(updates)-1]
 		last.Entry, last.ID, last.Body = u.Entry+uint32(i), u.ID+uint32(i), uint64(held)
+		last.Count, last.Kind, last.Form = 1, u.Kind, batch.Deferred
 	}
 	c.scratch.deferred = c.scratch.deferred || len(updates) > len(c.batch.Updates)
 	c.batch.Updates = updates

@@ -20,12 +20,10 @@ import (
 	"github.com/earshot-go/earshot/replicate/internal/conn"
 	"github.com/earshot-go/earshot/replicate/internal/deltacache"
 	"github.com/earshot-go/earshot/replicate/internal/interest"
-	"github.com/earshot-go/earshot/replicate/internal/motion"
 	"github.com/earshot-go/earshot/replicate/internal/priority"
 	"github.com/earshot-go/earshot/replicate/internal/rewind"
 	"github.com/earshot-go/earshot/replicate/internal/schema"
 	"github.com/earshot-go/earshot/replicate/internal/world"
-	"github.com/earshot-go/earshot/wire"
 )
 
 // Shared is what all of a server's views read. It changes only in Refresh.
@@ -40,15 +38,11 @@ type Shared struct {
 	crowd       interest.Snapshot
 	scratches   scratchPool
 	fastPaths   bool
-
-	runIDs1, runIDs2 codec.RunIDs // in each format
 }
 
 // NewShared returns the common part of the views of a world.
 func NewShared(w *world.World, c *schema.Catalog, history, longHistory schema.Tick, crowd interest.CrowdConfig) *Shared {
 	s := &Shared{world: w, catalog: c, history: history, longHistory: longHistory, cache: deltacache.New(w, c), crowd: interest.NewSnapshot(crowd, c.Bounds()), fastPaths: true, farRates: make([]interest.FarRate, len(c.Kinds))}
-	s.runIDs1 = codec.NewRunIDs(codec.WriteGap)
-	s.runIDs2 = codec.NewRunIDs(func(w *wire.Writer, gap uint32) { motion.WriteID(w, gap, false) })
 	for _, l := range c.Kinds {
 		s.maxBody = append(s.maxBody, codec.MaxBodyBits(c, l))
 	}

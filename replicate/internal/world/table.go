@@ -22,7 +22,11 @@ type Table struct {
 	logs []sliceutil.Paged[changeLog]
 
 	history history
+	effects []uint32 // by word of a state: a bit for its class, and movesIt
 }
+
+// movesIt marks the words of smooth public lanes.
+const movesIt = 1 << 31
 
 type row struct {
 	changes changeLog // of any field
@@ -43,6 +47,15 @@ func newTable(l *schema.Layout, depth int) *Table {
 	t := &Table{Layout: l, states: newSlab(l.Width, stateLayers), history: newHistory(l.Width, depth)}
 	if len(l.Classes) > 1 {
 		t.logs = make([]sliceutil.Paged[changeLog], len(l.Classes))
+	}
+	t.effects = make([]uint32, l.Width)
+	for _, n := range l.Lanes {
+		for i := range n.Of(t.effects) {
+			n.Of(t.effects)[i] = 1 << n.Class
+		}
+		if n.Class == 0 && n.Smooth {
+			t.effects[n.Word] |= movesIt
+		}
 	}
 	return t
 }
@@ -128,14 +141,15 @@ func (t *Table) allClasses() uint { return 1<<len(t.Classes) - 1 }
 // compare returns the classes in which two states differ, and whether a smooth
 // public lane does.
 func (t *Table) compare(a, b []uint32) (classes uint, moved bool) {
-	all := t.allClasses()
-	for i := 0; i < len(t.Lanes) && (!moved || classes != all); i++ {
-		if n := &t.Lanes[i]; n.Differs(a, b) {
-			classes |= 1 << n.Class
-			moved = moved || n.Class == 0 && n.Smooth
+	var effects uint32
+	a, b = a[:len(t.effects)], b[:len(t.effects)]
+	for i, effect := range t.effects {
+		if a[i] == b[i] {
+			effect = 0
 		}
+		effects |= effect
 	}
-	return classes, moved
+	return uint(effects &^ movesIt), effects&movesIt != 0
 }
 
 // commitCollections returns the classes in which one has changed.
