@@ -72,7 +72,9 @@ func (p *pipes) pair() (client, server transport.Conn) {
 func (p *pipes) breakLast() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.last()
+	if p.last != nil {
+		p.last()
+	}
 }
 
 func (p *pipes) end(broken context.Context, breakIt func(), in, out chan []byte, toServer bool) transport.Conn {

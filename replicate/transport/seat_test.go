@@ -158,7 +158,7 @@ func TestExactlyOnceThroughManyBreaks(t *testing.T) {
 					if random.IntN(12) == 0 {
 						path := []*pipes{stream, datagrams}[random.IntN(2)]
 						path.cut.Store(!path.cut.Load())
-						if path.cut.Load() && path.last != nil {
+						if path.cut.Load() {
 							path.breakLast()
 						}
 					}
