@@ -93,7 +93,10 @@ func TestTwoPagesPlay(t *testing.T) {
 		globalThis.killCam = document.querySelector("#stage.replay #banner").textContent;
 	}).observe(document.querySelector("#banner"), {childList: true, characterData: true, subtree: true}) ?? 0`)
 	hunter.until("the kill-cam has begun", func() bool {
-		hunter.fireAt(hunter.figure(quarry.seat))
+		// On a slow machine the player may have respawned out of sight by now.
+		if target := evaluate[*game.Figure](hunter, figureScript(quarry.seat)); target != nil {
+			hunter.fireAt(*target)
+		}
 		return evaluate[bool](quarry, `!!globalThis.killCam`)
 	})
 	assert.Regexp(t, "Kill-cam: how .Hunter. downed you", evaluate[string](quarry, `killCam`))
@@ -119,8 +122,10 @@ func (p *page) carrier() string { return found[string](p, `arena.scene.carrier |
 func (p *page) me() client.Self { return found[client.Self](p, `arena.scene.me`) }
 
 // figure returns a player as the page draws it.
-func (p *page) figure(seat int) game.Figure {
-	return found[game.Figure](p, fmt.Sprintf(`arena.scene.figures?.find(f => f.seat == %d)`, seat))
+func (p *page) figure(seat int) game.Figure { return found[game.Figure](p, figureScript(seat)) }
+
+func figureScript(seat int) string {
+	return fmt.Sprintf(`arena.scene.figures?.find(f => f.seat == %d)`, seat)
 }
 
 // fireAt clicks in the direction of a place in the arena.
